@@ -1,0 +1,1 @@
+"""The `rvos` command. Heavy imports wait until a command runs."""

@@ -1,0 +1,51 @@
+"""Dispatches to a command, and turns errors into one line."""
+
+import argparse
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import rvos_jax
+from rvos_jax.errors import RvosError
+
+_COMMANDS = ("segment", "score", "evaluate", "prepare")
+
+
+class _Parser(argparse.ArgumentParser):
+  def error(self, message: str) -> NoReturn:
+    self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+  parser = _Parser(
+    prog="rvos", description="Segment objects in a video from sentences."
+  )
+  parser.add_argument(
+    "--version", action="version", version=f"rvos-jax {rvos_jax.__version__}"
+  )
+  commands = parser.add_subparsers(required=True, metavar="COMMAND")
+  for name in _COMMANDS:
+    module = importlib.import_module(f"rvos_jax.cli.{name}")
+    command = commands.add_parser(
+      name, help=module.__doc__, description=module.__doc__
+    )
+    module.add_arguments(command)
+    command.set_defaults(run=module.run)
+  return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+  args = build_parser().parse_args(argv)
+  # A scheduler's SIGTERM gets the same clean-up as Ctrl-C.
+  signal.signal(signal.SIGTERM, signal.default_int_handler)
+  try:
+    args.run(args)
+  except (RvosError, OSError) as error:
+    print("rvos:", *str(error).splitlines(), file=sys.stderr)
+    return 1
+  except KeyboardInterrupt:
+    print("rvos: interrupted", file=sys.stderr)
+    return 130
+  return 0
