@@ -1,0 +1,1 @@
+"""Writers of masks, overlays and result files."""
