@@ -1,0 +1,96 @@
+"""Opens and decodes a video file, turning FFmpeg's failures into one line."""
+
+import contextlib
+import itertools
+import pathlib
+from collections.abc import Iterator
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from rvos_jax.errors import InputError
+from rvos_jax.video.base import check_size
+
+# Left to itself, FFmpeg also follows playlists, expands patterns such as %d
+# and renders text files as video.
+_FORMATS = (
+  "apng,asf,av1,avi,dv,flv,gif,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,"
+  "mpeg,mpegts,mpegvideo,mxf,nut,obu,ogg,png_pipe,rm,wtv,yuv4mpegpipe"
+)
+
+
+class DamageError(InputError):
+  """A video file that lacks some of its frames, or has broken ones."""
+
+  def __init__(self, path: pathlib.Path):
+    super().__init__(f"{path} is cut off or damaged")
+
+
+@contextlib.contextmanager
+def open_stream(
+  path: pathlib.Path,
+) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+  """Opens a file's main video stream. Errors in the block count as damage."""
+  try:
+    container = av.open(
+      f"file:{path}",
+      container_options={"format_whitelist": _FORMATS},
+      metadata_errors="replace",
+    )
+  except OSError as error:
+    raise InputError(f"cannot read {path}: {error.strerror}") from error
+  except av.FFmpegError as error:
+    raise InputError(
+      f"{path} is not a video in a known format, or is cut off"
+    ) from error
+  with container:
+    stream = _main_stream(container, path)
+    check_size(stream.height, stream.width, path)
+    stream.thread_type = "AUTO"
+    try:
+      yield container, stream
+    except av.FFmpegError as error:
+      raise DamageError(path) from error
+
+
+def demux(
+  container: InputContainer, stream: av.VideoStream
+) -> Iterator[av.Packet]:
+  """Yields the packets that can be decoded from the current position on.
+
+  Those are the next key frame and what is shown after it. Frames that lean on
+  earlier ones are dropped, as a player drops them from a stream joined late.
+  """
+  packets = (packet for packet in container.demux(stream) if packet.size)
+  key = next((packet for packet in packets if packet.is_keyframe), None)
+  if key is None:
+    return
+  yield key
+  yield from itertools.dropwhile(
+    lambda p: p.pts is not None and key.pts is not None and p.pts < key.pts,
+    packets,
+  )
+
+
+def decode(
+  container: InputContainer, stream: av.VideoStream
+) -> Iterator[av.VideoFrame]:
+  """Yields frames from the current position on, in the order shown."""
+  for packet in demux(container, stream):
+    yield from stream.decode(packet)
+  yield from stream.decode(None)
+
+
+def _main_stream(
+  container: InputContainer, path: pathlib.Path
+) -> av.VideoStream:
+  stream = container.streams.best("video")
+  if (
+    not isinstance(stream, av.VideoStream)
+    or Disposition.attached_pic in stream.disposition
+  ):
+    raise InputError(f"{path} holds no video")
+  if stream.codec_context is None:
+    raise InputError(f"{path} uses a video codec that cannot be decoded")
+  return stream

@@ -1,0 +1,61 @@
+"""Turns decoded frames into what a player shows."""
+
+import fractions
+
+import av
+import numpy as np
+from av.video.reformatter import Colorspace, VideoReformatter
+from PIL import Image
+
+from rvos_jax.video import hdr
+from rvos_jax.video.base import Frame
+from rvos_jax.video.pictures import as_shown
+
+_UNTAGGED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
+
+
+class Display:
+  """The size and orientation that a video's first frame sets for all."""
+
+  def __init__(
+    self, first: av.VideoFrame, pixel_aspect: fractions.Fraction | None
+  ):
+    self._stored_width = max(round(first.width * (pixel_aspect or 1)), 1)
+    self._stored_height = first.height
+    # The matrix takes a stored (x, y) to (a x + c y, b x + d y).
+    matrix = first.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = (
+      np.frombuffer(bytes(matrix), np.int32, count=5).tolist()
+      if matrix
+      else (1, 0, 0, 0, 1)
+    )
+    self._transposed = abs(b) > abs(a)
+    across, down = (c, b) if self._transposed else (a, d)
+    self._flips = [axis for axis, sign in enumerate((down, across)) if sign < 0]
+    size = self._stored_height, self._stored_width
+    self.height, self.width = size[::-1] if self._transposed else size
+
+  def render(self, frame: av.VideoFrame, scaler: VideoReformatter) -> Frame:
+    """Returns upright RGB. A `scaler` must not be shared between threads."""
+    has_alpha = any(part.is_alpha for part in frame.format.components)
+    pixels = scaler.reformat(
+      frame,
+      self._stored_width,
+      self._stored_height,
+      "rgba" if has_alpha else "rgb24",
+      src_colorspace=_assumed_matrix(frame),
+    ).to_ndarray()
+    if has_alpha:
+      pixels = as_shown(Image.fromarray(pixels))
+    if frame.color_trc in hdr.TRANSFERS:
+      pixels = hdr.tone_map(pixels, frame.color_trc)
+    if self._transposed:
+      pixels = pixels.swapaxes(0, 1)
+    return np.flip(pixels, self._flips).copy()
+
+
+def _assumed_matrix(frame: av.VideoFrame) -> Colorspace | None:
+  """Players take untagged HD for BT.709, where FFmpeg takes it for BT.601."""
+  is_hd = frame.width >= 1280 or frame.height > 576
+  untagged = frame.colorspace == _UNTAGGED_MATRIX
+  return Colorspace.ITU709 if is_hd and untagged else None
