@@ -1,0 +1,1 @@
+"""The benchmarks' measures, on masks and boxes held in memory."""
