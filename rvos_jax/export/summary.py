@@ -1,0 +1,87 @@
+"""The `result.json` format."""
+
+import json
+import pathlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import rvos_jax
+from rvos_jax.results import ObjectResult, TrackResult
+from rvos_jax.video import Video
+
+FORMAT_VERSION = 1
+
+
+def write_summary(
+  path: pathlib.Path,
+  video: Video,
+  objects: Sequence[ObjectResult],
+  settings: Mapping[str, Any],
+) -> None:
+  summary = {
+    "format_version": FORMAT_VERSION,
+    "rvos_jax_version": rvos_jax.__version__,
+    "video": {
+      "source": video.source,
+      "width": video.width,
+      "height": video.height,
+      "frames": len(video),
+      "duration": round(video.duration, 6),
+      "names": video.names,
+      "times": video.times.round(6).tolist(),
+    },
+    "settings": dict(settings),
+    "objects": [
+      {
+        "index": index,
+        "sentence": result.sentence,
+        "found": result.found,
+        **_sightings(result),
+        "tracks": [
+          {"prompt_frame": int(track.prompt_frame), **_sightings(track)}
+          for track in result.tracks
+        ],
+      }
+      for index, result in enumerate(objects, 1)
+    ],
+  }
+  # File names that are not UTF-8 hold surrogates, which become JSON escapes.
+  path.write_text(_render(summary) + "\n", "utf-8", "backslashreplace")
+
+
+def read_frame_names(path: pathlib.Path) -> list[str] | None:
+  """The frames that a summary lists; None if `path` is not a summary."""
+  try:
+    summary = json.loads(path.read_bytes())
+  except (FileNotFoundError, IsADirectoryError, ValueError):
+    return None
+  match summary:
+    case {"rvos_jax_version": _, "video": {"names": list(names)}}:
+      return names
+  return None
+
+
+def _sightings(result: ObjectResult | TrackResult) -> dict[str, Any]:
+  visible = result.visible.tolist()
+  boxes = zip(result.boxes.tolist(), visible, strict=True)
+  return {
+    "score": float(result.score),
+    "visible": visible,
+    "boxes": [box if seen else None for box, seen in boxes],
+  }
+
+
+def _render(value: Any, indent: str = "\n") -> str:
+  """Indented JSON in which a per-frame list takes one line, not thousands."""
+  inner = indent + "  "
+  match value:
+    case dict() if value:
+      fields = (
+        f"{inner}{_render(str(key))}: {_render(item, inner)}"
+        for key, item in value.items()
+      )
+      return "{" + ",".join(fields) + indent + "}"
+    case [dict(), *_]:
+      items = (inner + _render(item, inner) for item in value)
+      return "[" + ",".join(items) + indent + "]"
+  return json.dumps(value, ensure_ascii=False, default=str)

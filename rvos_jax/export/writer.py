@@ -1,0 +1,66 @@
+"""Writes a whole result: masks, overlay and summary."""
+
+import contextlib
+import os
+import pathlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rvos_jax.background import in_background
+from rvos_jax.export.folder import MASKS, OVERLAY, SUMMARY, drafting, writing_to
+from rvos_jax.export.mp4 import mp4_writer
+from rvos_jax.export.overlay import draw_overlay
+from rvos_jax.export.palette import write_labels
+from rvos_jax.export.summary import write_summary
+from rvos_jax.results import FrameResult, ObjectLog, ObjectResult
+from rvos_jax.video import Video
+
+
+def write_result(
+  out: str | os.PathLike[str],
+  video: Video,
+  frames: Iterable[FrameResult],
+  *,
+  settings: Mapping[str, Any],
+  overwrite: bool = False,
+) -> tuple[ObjectResult, ...]:
+  """Writes `masks/`, `overlay.mp4` and `result.json`, or none of them.
+
+  Args:
+    out: The output folder.
+    video: What was segmented.
+    frames: One for each frame of `video`, in order. Each is encoded on another
+      thread while the next is computed.
+    settings: What to record about the run.
+    overwrite: Whether to replace an earlier result in `out`.
+
+  Returns:
+    Each object's summary over the whole video.
+
+  Raises:
+    OutputError: `out` is filled, in use or cannot be written.
+  """
+  folder = pathlib.Path(out).absolute()
+  log = ObjectLog()
+  with (
+    drafting(folder, overwrite=overwrite, source=video.source) as draft,
+    contextlib.ExitStack() as writers,
+  ):
+    write_overlay = writers.enter_context(mp4_writer(draft / OVERLAY, video))
+
+    def write(frame: FrameResult) -> None:
+      with writing_to(folder):
+        write_labels(draft / MASKS / f"{frame.name}.png", frame.labels)
+        write_overlay(draw_overlay(frame))
+
+    submit = writers.enter_context(in_background(write))
+    for name, frame in zip(video.names, frames, strict=True):
+      if frame.name != name:
+        raise ValueError(f"expected frame {name}, not {frame.name}")
+      log.add(frame)
+      submit(frame)
+    objects = log.objects()
+    with writing_to(folder):
+      writers.close()
+      write_summary(draft / SUMMARY, video, objects, settings)
+  return objects
