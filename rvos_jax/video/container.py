@@ -57,20 +57,9 @@ def open_stream(
 def demux(
   container: InputContainer, stream: av.VideoStream
 ) -> Iterator[av.Packet]:
-  """Yields the packets that can be decoded from the current position on.
-
-  Those are the next key frame and what is shown after it. Frames that lean on
-  earlier ones are dropped, as a player drops them from a stream joined late.
-  """
+  """Yields packets from the next key frame on; earlier ones cannot decode."""
   packets = (packet for packet in container.demux(stream) if packet.size)
-  key = next((packet for packet in packets if packet.is_keyframe), None)
-  if key is None:
-    return
-  yield key
-  yield from itertools.dropwhile(
-    lambda p: p.pts is not None and key.pts is not None and p.pts < key.pts,
-    packets,
-  )
+  return itertools.dropwhile(lambda packet: not packet.is_keyframe, packets)
 
 
 def decode(

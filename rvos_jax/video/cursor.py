@@ -3,7 +3,8 @@
 import bisect
 import contextlib
 import pathlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any, Self, cast
 
 import av
 
@@ -18,22 +19,22 @@ class Cursor:
     self._path = path
     self._timeline = timeline
     self._resources = contextlib.ExitStack()
-    self._rewind()
 
-  def close(self) -> None:
-    self._resources.close()
+  def __enter__(self) -> Self:
+    self._rewind()
+    return self
+
+  def __exit__(self, *error: Any) -> None:
+    self._resources.__exit__(*error)
 
   def frame(self, index: int) -> av.VideoFrame:
     """Returns the frame that a decode from the start gives at `index`."""
     points = self._timeline.seek_points
     point = bisect.bisect(points, index) - 1
-    try:
-      if index < self._index or points[point] > self._index + 1:
-        self._seek(point, index)
-      while self._index < index:
-        self._advance()
-    except av.FFmpegError as error:
-      raise DamageError(self._path) from error
+    if index < self._index or points[point] > self._index + 1:
+      self._seek(point, index)
+    while self._index < index:
+      self._advance()
     return self._frame
 
   def _rewind(self) -> None:
@@ -63,14 +64,17 @@ class Cursor:
     if self._index < 0:
       # Decoders adapt to the encoder that the first packet names.
       self._advance()
-    stamps = self._timeline.stamps
+    # There are seek points only where every frame has a stamp.
+    stamps = cast(Sequence[int], self._timeline.stamps)
     # A seek may land late: some containers seek by decoding time, and some
     # key frames give no picture until several more have been decoded.
-    for start in self._timeline.seek_points[point:0:-1]:
+    for attempt in range(point, 0, -1):
+      start = self._timeline.seek_points[attempt]
       self._container.seek(stamps[start], stream=self._stream)
       self._frames = decode(self._container, self._stream)
-      frame = next(self._frames, None)
-      if frame and not frame.is_corrupt and frame.pts <= stamps[index]:
+      # Frames shown before a key frame may lean on ones that were skipped.
+      frame = next((frame for frame in self._frames if frame.key_frame), None)
+      if frame and frame.pts is not None and frame.pts <= stamps[index]:
         self._index = bisect.bisect_left(stamps, frame.pts)
         self._frame = frame
         return

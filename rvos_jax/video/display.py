@@ -31,7 +31,7 @@ class Display:
     )
     self._transposed = abs(b) > abs(a)
     across, down = (c, b) if self._transposed else (a, d)
-    self._flips = [axis for axis, sign in enumerate((down, across)) if sign < 0]
+    self._mirror = np.s_[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
     size = self._stored_height, self._stored_width
     self.height, self.width = size[::-1] if self._transposed else size
 
@@ -51,7 +51,7 @@ class Display:
       pixels = hdr.tone_map(pixels, frame.color_trc)
     if self._transposed:
       pixels = pixels.swapaxes(0, 1)
-    return np.flip(pixels, self._flips).copy()
+    return pixels[self._mirror].copy()
 
 
 def _assumed_matrix(frame: av.VideoFrame) -> Colorspace | None:

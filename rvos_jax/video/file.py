@@ -1,7 +1,6 @@
 """A video file, read in any order with flat memory."""
 
 import bisect
-import contextlib
 import itertools
 import pathlib
 import tempfile
@@ -34,12 +33,12 @@ class FileVideo(Video):
     height, width = self._display.height, self._display.width
     check_size(height, width, path)
     self._path = path
-    self._timeline = scan_timeline(path, interlaced=first.interlaced_frame)
+    self._timeline = scan_timeline(path, first)
     super().__init__(height, width, self._timeline.edges, source=str(path))
 
   def _read(self, indices: Sequence[int]) -> Generator[Frame, None, None]:
     scaler = VideoReformatter()
-    with contextlib.closing(Cursor(self._path, self._timeline)) as cursor:
+    with Cursor(self._path, self._timeline) as cursor:
 
       def fetch(index: int) -> Frame:
         return self._display.render(cursor.frame(index), scaler)

@@ -20,6 +20,8 @@ _INDEXED_FORMATS = {"mov", "matroska"}
 _PLAIN_CODECS = {"av1", "dnxhd", "ffv1", "h264", "hevc", "prores", "vp9"}
 # Here a frame has the same timestamp after a seek as in a whole decode.
 _SEEKABLE_FORMATS = _INDEXED_FORMATS | {"avi", "flv", "mpegts"}
+# A video of this many pixels is quick to decode, which finds damage early.
+_SHORT_PIXELS = 100_000_000
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -37,8 +39,11 @@ class _Entry(NamedTuple):
   is_key: bool
 
 
-def scan_timeline(path: pathlib.Path, *, interlaced: bool) -> Timeline:
-  """Lists a file's frames, from its packets alone where that is exact."""
+def scan_timeline(path: pathlib.Path, first: av.VideoFrame) -> Timeline:
+  """Lists a file's frames, from its packets alone where that is exact.
+
+  `first` is the file's first decoded frame.
+  """
   with open_stream(path) as (container, stream):
     entries = _from_packets(demux(container, stream), path)
     if is_cut_off(path, stream):
@@ -47,12 +52,14 @@ def scan_timeline(path: pathlib.Path, *, interlaced: bool) -> Timeline:
     countable = (
       container_format in _INDEXED_FORMATS
       and stream.codec_context.codec.canonical_name in _PLAIN_CODECS
-      and not interlaced
+      and not first.interlaced_frame
       and _ascending([entry.stamp for entry in entries])
+      and entries[0].stamp == first.pts
     )
     tick = float(stream.time_base or 0)
     rate = float(stream.guessed_rate or DEFAULT_RATE)
-  if not countable:
+  is_short = len(entries) * first.height * first.width <= _SHORT_PIXELS
+  if is_short or not countable:
     with open_stream(path) as (container, stream):
       entries = _from_frames(decode(container, stream), path)
   stamps = [entry.stamp for entry in entries]
