@@ -2,12 +2,17 @@
 
 See `rvos_jax.datasets.records` for that type. Importing this package is cheap:
 a reader is loaded when its benchmark is.
+
+A reader is the module named after its benchmark. It has `find_splits(root)`,
+`load(root, split, **options)`, `USUAL_SPLITS` to choose from in order, and
+`LAYOUT`, which tells someone with a wrong root what was looked for.
 """
 
 import importlib
 import inspect
 import os
 import pathlib
+import types
 from typing import TYPE_CHECKING, Any
 
 from rvos_jax.errors import InputError
@@ -15,17 +20,10 @@ from rvos_jax.errors import InputError
 if TYPE_CHECKING:
   from rvos_jax.datasets.records import Benchmark
 
-_READERS = {
-  "davis2016": ("davis", "load_2016"),
-  "davis2017": ("davis", "load_2017"),
-  "a2d": ("a2d", "load"),
-  "jhmdb": ("jhmdb", "load"),
-  "ref-youtube-vos": ("ref_youtube_vos", "load"),
-  "mevis": ("mevis", "load"),
-  "lingual-imagenet": ("lingual_imagenet", "load"),
-  "saliency": ("saliency", "load"),
-}
-BENCHMARKS = tuple(_READERS)
+BENCHMARKS = (
+  *("davis2016", "davis2017", "a2d", "jhmdb", "ref-youtube-vos", "mevis"),
+  *("lingual-imagenet", "saliency"),
+)
 BOX_FORMATS = ("xyxy", "xywh")
 
 
@@ -49,16 +47,38 @@ def load_benchmark(
     InputError: The root, the split or an option is wrong, or an index or
       sentence file is damaged.
   """
-  if name not in _READERS:
-    raise InputError(
-      f"unknown benchmark {name!r}; choose from {', '.join(BENCHMARKS)}"
-    )
-  module, function = _READERS[name]
-  load = getattr(importlib.import_module(f"{__name__}.{module}"), function)
+  reader = _reader(name)
   for option in options:
-    if option not in inspect.signature(load).parameters:
+    if option not in inspect.signature(reader.load).parameters:
       raise InputError(f"{name} takes no {option.replace('_', ' ')}")
+  splits = find_splits(name, root)
+  if split is None:
+    usual = [choice for choice in reader.USUAL_SPLITS if choice in splits]
+    if not usual and len(splits) > 1:
+      raise InputError(f"choose a split of {root}: {', '.join(splits)}")
+    split = (usual or splits)[0]
+  if split not in splits:
+    raise InputError(f"{root} has no split {split!r}, only {', '.join(splits)}")
+  return reader.load(pathlib.Path(root).expanduser(), split, **options)
+
+
+def find_splits(name: str, root: str | os.PathLike[str]) -> list[str]:
+  """The splits that `root` lists. Raises InputError if there is none."""
+  reader = _reader(name)
   folder = pathlib.Path(root).expanduser()
   if not folder.is_dir():
     raise InputError(f"{folder} is not a folder")
-  return load(folder, split, **options)
+  splits = reader.find_splits(folder)
+  if not splits:
+    raise InputError(
+      f"{folder} is not the root of {name}: it has no {reader.LAYOUT}"
+    )
+  return splits
+
+
+def _reader(name: str) -> types.ModuleType:
+  if name not in BENCHMARKS:
+    raise InputError(
+      f"unknown benchmark {name!r}; choose from {', '.join(BENCHMARKS)}"
+    )
+  return importlib.import_module(f"{__name__}.{name.replace('-', '_')}")

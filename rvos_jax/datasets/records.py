@@ -14,6 +14,7 @@ holds names and sentences; pixels are read only by `VideoRecord.open_video` and
 
 import dataclasses
 import pathlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from rvos_jax import video
@@ -131,6 +132,13 @@ class VideoRecord:
   official_num_frames: int | None = None
 
   def __post_init__(self) -> None:
+    if not self.frame_names:
+      raise InputError(f"{self.name} has no frames")
+    ids = (expression.id for expression in self.expressions)
+    for name in (self.name, *self.frame_names, *ids):
+      # Results are written under these names.
+      if not re.fullmatch(r"(?!\.\.?$)[^/\\]+", name):
+        raise InputError(f"{self.name}: {name!r} cannot name a file")
     if self.annotations is None:
       return
     for expression in self.expressions:
@@ -190,3 +198,8 @@ class Benchmark:
     """How many videos a whole copy has; compare it with `len(self)`."""
     listed = len(self.videos) + len(self.missing)
     return max(listed, self.official_num_videos or 0)
+
+
+def numbered_frames(count: int) -> tuple[str, ...]:
+  """The names that the frames of an absent video file would have."""
+  return tuple(f"{frame:05d}" for frame in range(count))
