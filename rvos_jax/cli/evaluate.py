@@ -1,0 +1,164 @@
+"""Run a method over a benchmark and score it."""
+
+import argparse
+import pathlib
+from typing import TYPE_CHECKING, Any
+
+import rvos_jax
+from rvos_jax.cli.benchmark_options import add_benchmark_options, load_from_args
+from rvos_jax.cli.method_options import add_method_options, build_segmenter
+from rvos_jax.cli.scoring_options import (
+  add_scoring_options,
+  describe_run,
+  score_from_args,
+)
+from rvos_jax.errors import InputError
+from rvos_jax.evaluation.protocols import PROMPTS
+
+if TYPE_CHECKING:
+  from rvos_jax.evaluation.plan import Plan
+  from rvos_jax.evaluation.workdir import Workdir
+
+# JAX ends all hosts if one waits this long for the others to finish.
+_LONGEST_WAIT_SECONDS = 7 * 24 * 3600
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+  add_benchmark_options(parser)
+  parser.add_argument(
+    "--out",
+    required=True,
+    type=pathlib.Path,
+    metavar="DIR",
+    help="for masks and scores; an interrupted run resumes from here",
+  )
+  parser.add_argument(
+    "--prompt",
+    choices=PROMPTS,
+    default="sentence",
+    help="give the sentence (default), or the object's first true box or mask",
+  )
+  add_scoring_options(parser)
+  add_method_options(parser)
+  hosts = parser.add_argument_group(
+    "several hosts", "They share --out, and the last to finish scores."
+  )
+  hosts.add_argument(
+    "--num-hosts", type=int, metavar="N", help="split the videos N ways"
+  )
+  hosts.add_argument(
+    "--host-index", type=int, metavar="I", help="this host's share, from 0"
+  )
+  hosts.add_argument(
+    "--distributed",
+    action="store_true",
+    help="let jax.distributed find both, on a TPU pod or under Slurm",
+  )
+
+
+def run(args: argparse.Namespace) -> None:
+  from tqdm import tqdm
+
+  from rvos_jax.evaluation.predict import predict_video
+  from rvos_jax.evaluation.workdir import Workdir
+
+  plan = _make_plan(args)
+  host, hosts = _host_share(args)
+  segmenter = build_segmenter(args, progress=False)
+  method = {"prompt": args.prompt, "settings": segmenter.settings}
+  workdir = Workdir(
+    args.out,
+    {
+      "rvos_jax_version": rvos_jax.__version__,
+      "benchmark": plan.benchmark.name,
+      "split": plan.benchmark.split,
+      **method,
+    },
+  )
+  videos = [video for video in plan.videos if video.folders]
+  share = videos[host::hosts]
+  pending = [video for video in share if not workdir.is_done(video)]
+  if done := len(share) - len(pending):
+    print(f"Reusing the masks of {done} of {len(share)} videos.")
+  for video in tqdm(
+    pending, "segmenting", leave=False, unit="video", disable=None
+  ):
+    with workdir.working_on(video):
+      predict_video(segmenter, video, args.prompt, workdir.masks)
+  if left := sum(not workdir.is_done(video) for video in videos):
+    print(
+      f"Host {host} is done. Other hosts have {left} of {len(videos)} videos"
+      " left, and the last to finish scores them all."
+    )
+  else:
+    _finish(args, plan, workdir, method)
+
+
+def _make_plan(args: argparse.Namespace) -> "Plan":
+  """Reads the benchmark first, so that its faults show before models load."""
+  from rvos_jax.evaluation import plan as planning
+
+  benchmark = load_from_args(args)
+  records = planning.select_videos(benchmark, args.videos)
+  sets = planning.select_sentence_sets(records, args.sentence_sets)
+  uses_sentences = args.prompt == "sentence"
+  if uses_sentences and not any(record.expressions for record in records):
+    raise InputError(
+      f"{args.root} has no sentences for these videos; add the sentence files,"
+      " or pass --prompt box or --prompt mask"
+    )
+  for record in records:
+    if record.source is None:
+      raise InputError(f"{args.root} has no frames of {record.name}")
+    if record.annotations is None and not uses_sentences:
+      raise InputError(f"{record.name} has no true {args.prompt} to start from")
+  return planning.make_plan(benchmark, records, sets if uses_sentences else ())
+
+
+def _host_share(args: argparse.Namespace) -> tuple[int, int]:
+  """Returns this host's index, and the number of hosts."""
+  import jax
+
+  if args.distributed:
+    try:
+      jax.distributed.initialize(shutdown_timeout_seconds=_LONGEST_WAIT_SECONDS)
+    except (ValueError, RuntimeError) as error:
+      raise InputError(
+        f"jax.distributed cannot start ({error}); pass --num-hosts and"
+        " --host-index instead"
+      ) from error
+  match args.host_index, args.num_hosts:
+    case None, None:
+      return jax.process_index(), jax.process_count()
+    case int(index), int(count) if 0 <= index < count:
+      return index, count
+  raise InputError("pass both --num-hosts N and --host-index, from 0 to N - 1")
+
+
+def _finish(
+  args: argparse.Namespace,
+  plan: "Plan",
+  workdir: "Workdir",
+  method: dict[str, Any],
+) -> None:
+  from rvos_jax.cli.tables import format_coverage
+  from rvos_jax.evaluation.contact_sheet import write_contact_sheet
+  from rvos_jax.evaluation.files import write_json
+  from rvos_jax.evaluation.predictions import Predictions
+  from rvos_jax.evaluation.submission import write_submissions
+
+  report = describe_run(args, plan, method)
+  written = [workdir.results, *write_submissions(plan, workdir)]
+  if plan.benchmark.masks_withheld:
+    print(format_coverage(report))
+    print("The true masks are withheld; only the benchmark's server can score.")
+    write_json(workdir.results, report)
+  else:
+    predictions = Predictions(workdir.masks, plan.sentence_sets)
+    report, scores = score_from_args(args, plan, predictions, report)
+    write_json(workdir.results, report)
+    write_contact_sheet(
+      workdir.contact_sheet, scores.strict, boxes_only=plan.benchmark.boxes_only
+    )
+    written.append(workdir.contact_sheet)
+  print(f"\nIn {workdir.path}:", ", ".join(path.name for path in written))

@@ -1,0 +1,1 @@
+"""Runs a method over a benchmark, and scores anyone's masks on one."""
