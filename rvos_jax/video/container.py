@@ -18,6 +18,7 @@ _FORMATS = (
   "apng,asf,av1,avi,dv,flv,gif,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,"
   "mpeg,mpegts,mpegvideo,mxf,nut,obu,ogg,png_pipe,rm,wtv,yuv4mpegpipe"
 )
+_HEIF_BRANDS = {"heic", "heix", "mif1"}
 
 
 class DamageError(InputError):
@@ -35,11 +36,11 @@ def open_stream(
   try:
     container = av.open(
       f"file:{path}",
+      # FFmpeg takes a picture's name with %d for a pattern unless told better.
+      format="apng" if path.suffix.lower() == ".png" else None,
       container_options={"format_whitelist": _FORMATS},
       metadata_errors="replace",
     )
-  except OSError as error:
-    raise InputError(f"cannot read {path}: {error.strerror}") from error
   except av.FFmpegError as error:
     raise InputError(
       f"{path} is not a video in a known format, or is cut off"
@@ -74,6 +75,9 @@ def decode(
 def _main_stream(
   container: InputContainer, path: pathlib.Path
 ) -> av.VideoStream:
+  # A phone's photo would open as a video of one of its tiles.
+  if container.metadata.get("major_brand") in _HEIF_BRANDS:
+    raise InputError(f"{path} is a HEIF picture; convert it to JPEG or PNG")
   stream = container.streams.best("video")
   if (
     not isinstance(stream, av.VideoStream)

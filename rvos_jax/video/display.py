@@ -4,7 +4,7 @@ import fractions
 
 import av
 import numpy as np
-from av.video.reformatter import Colorspace, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
 from rvos_jax.video import hdr
@@ -12,6 +12,8 @@ from rvos_jax.video.base import Frame
 from rvos_jax.video.pictures import as_shown
 
 _UNTAGGED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
+# Tone mapping would turn the quick conversion's rounding into blotches.
+_PRECISE = Interpolation.BILINEAR | Interpolation.FULL_CHR_H_INT
 
 
 class Display:
@@ -38,16 +40,18 @@ class Display:
   def render(self, frame: av.VideoFrame, scaler: VideoReformatter) -> Frame:
     """Returns upright RGB. A `scaler` must not be shared between threads."""
     has_alpha = any(part.is_alpha for part in frame.format.components)
+    is_hdr = frame.color_trc in hdr.TRANSFERS
     pixels = scaler.reformat(
       frame,
       self._stored_width,
       self._stored_height,
       "rgba" if has_alpha else "rgb24",
       src_colorspace=_assumed_matrix(frame),
+      interpolation=_PRECISE if is_hdr else None,
     ).to_ndarray()
     if has_alpha:
       pixels = as_shown(Image.fromarray(pixels))
-    if frame.color_trc in hdr.TRANSFERS:
+    if is_hdr:
       pixels = hdr.tone_map(pixels, frame.color_trc)
     if self._transposed:
       pixels = pixels.swapaxes(0, 1)

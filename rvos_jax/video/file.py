@@ -6,14 +6,16 @@ import pathlib
 import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 
+import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from rvos_jax.errors import OutputError
+from rvos_jax.errors import InputError, OutputError
 from rvos_jax.video.base import Frame, Video, check_size
 from rvos_jax.video.container import DamageError, decode, open_stream
 from rvos_jax.video.cursor import Cursor
 from rvos_jax.video.display import Display
+from rvos_jax.video.structure import is_broken
 from rvos_jax.video.timeline import scan_timeline
 
 # The most disk that one read uses. A longer stretch between key frames is
@@ -25,6 +27,8 @@ class FileVideo(Video):
   """The main video stream of a file. Each read has a decoder of its own."""
 
   def __init__(self, path: pathlib.Path):
+    if is_broken(path):
+      raise DamageError(path)
     with open_stream(path) as (container, stream):
       first = next(decode(container, stream), None)
       if first is None or first.is_corrupt:
@@ -32,6 +36,10 @@ class FileVideo(Video):
       self._display = Display(first, stream.sample_aspect_ratio)
     height, width = self._display.height, self._display.width
     check_size(height, width, path)
+    try:
+      self._display.render(first, VideoReformatter())
+    except av.FFmpegError as error:
+      raise InputError(f"{path} has an unsupported colour format") from error
     self._path = path
     self._timeline = scan_timeline(path, first)
     super().__init__(height, width, self._timeline.edges, source=str(path))

@@ -76,6 +76,8 @@ def as_shown(image: Image.Image) -> Frame:
   if image.mode.startswith("I"):
     # Pillow would clip 16-bit grey at 255 instead of scaling it.
     image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+  elif image.mode == "F":
+    image = image.point(lambda level: level * 255)
   if image.has_transparency_data:
     white = Image.new("RGBA", image.size, "white")
     image = Image.alpha_composite(white, image.convert("RGBA"))

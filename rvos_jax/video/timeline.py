@@ -12,7 +12,6 @@ from jaxtyping import Float
 
 from rvos_jax.video.base import DEFAULT_RATE, even_edges
 from rvos_jax.video.container import DamageError, decode, demux, open_stream
-from rvos_jax.video.truncation import is_cut_off
 
 # In these containers and codecs a packet is a frame, so counting needs no
 # decoding. Elsewhere it may be half a frame, two frames, or one never shown.
@@ -45,9 +44,7 @@ def scan_timeline(path: pathlib.Path, first: av.VideoFrame) -> Timeline:
   `first` is the file's first decoded frame.
   """
   with open_stream(path) as (container, stream):
-    entries = _from_packets(demux(container, stream), path)
-    if is_cut_off(path, stream):
-      raise DamageError(path)
+    entries = _from_packets(demux(container, stream))
     container_format = container.format.name.partition(",")[0]
     countable = (
       container_format in _INDEXED_FORMATS
@@ -68,15 +65,12 @@ def scan_timeline(path: pathlib.Path, first: av.VideoFrame) -> Timeline:
   return Timeline(stamps, sorted({0, *keys}), _edges(entries, tick, rate))
 
 
-def _from_packets(
-  packets: Iterable[av.Packet], path: pathlib.Path
-) -> list[_Entry]:
-  entries = []
-  for packet in packets:
-    if packet.is_corrupt:
-      raise DamageError(path)
-    if not packet.is_discard:  # trimmed away by an edit list
-      entries.append(_Entry(packet.pts, packet.duration, packet.is_keyframe))
+def _from_packets(packets: Iterable[av.Packet]) -> list[_Entry]:
+  entries = (
+    _Entry(packet.pts, packet.duration, packet.is_keyframe)
+    for packet in packets
+    if not packet.is_discard  # trimmed away by an edit list
+  )
   return sorted(entries, key=lambda entry: entry.stamp or 0)
 
 
