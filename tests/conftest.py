@@ -11,3 +11,27 @@ def real_data():
   if not folder:
     pytest.skip("RVOS_TEST_DATA is not set")
   return pathlib.Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_compilation_cache(tmp_path_factory):
+  """Keeps the tests' programs out of the user's cache, subprocesses' too."""
+  import jax
+
+  folder = str(tmp_path_factory.mktemp("xla"))
+  os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
+  jax.config.update("jax_compilation_cache_dir", folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_owlvit(tmp_path_factory):
+  from tests import reference
+
+  return reference.save_tiny_owlvit(tmp_path_factory.mktemp("owlvit"))
+
+
+@pytest.fixture(scope="session")
+def tiny_sam2(tmp_path_factory):
+  from tests import reference
+
+  return reference.save_tiny_sam2(tmp_path_factory.mktemp("sam2"))

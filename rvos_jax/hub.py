@@ -1,0 +1,104 @@
+"""Finds a model's files, in a folder or on the Hugging Face hub."""
+
+import contextlib
+import dataclasses
+import functools
+import hashlib
+import json
+import os
+import pathlib
+from collections.abc import Sequence
+from typing import Any
+
+import huggingface_hub
+from huggingface_hub import errors as hub_errors
+
+from rvos_jax.errors import WeightsError
+
+_CONFIG = "config.json"
+_WEIGHTS = "model.safetensors"
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelFiles:
+  """A folder in the layout of transformers' `save_pretrained`."""
+
+  name: str
+  folder: pathlib.Path
+  commit: str | None = None  # known for a hub model
+
+  @property
+  def weights(self) -> pathlib.Path:
+    return self.folder / _WEIGHTS
+
+  def config(self, model_type: str) -> dict[str, Any]:
+    """Reads config.json, which must describe a `model_type`."""
+    path = self.folder / _CONFIG
+    try:
+      config = dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+      raise WeightsError(f"{path} is damaged: {error}") from error
+    if (found := config.get("model_type")) != model_type:
+      raise WeightsError(
+        f"{self.name} is a model of type {found!r}, not {model_type!r}"
+      )
+    return config
+
+  @functools.cached_property
+  def revision(self) -> str:
+    """Identifies the contents: the hub's commit, or a hash of the files."""
+    if self.commit:
+      return self.commit
+    digest = hashlib.sha256((self.folder / _CONFIG).read_bytes())
+    with self.weights.open("rb") as file:
+      return hashlib.file_digest(file, lambda: digest).hexdigest()
+
+
+def find_model(
+  model: str | os.PathLike[str], *, extra_files: Sequence[str] = ()
+) -> ModelFiles:
+  """Returns the files of a folder, or of `owner/name[@revision]` on the hub.
+
+  A model that is whole in the cache is used without asking the network.
+  `extra_files` are fetched too, where the model has them.
+  """
+  name = os.fspath(model)
+  if pathlib.Path(name).is_dir():
+    files = ModelFiles(name, pathlib.Path(name))
+  else:
+    folder = _snapshot(name, [_CONFIG, _WEIGHTS, *extra_files])
+    files = ModelFiles(name, folder, commit=folder.name)
+  for needed in (_CONFIG, _WEIGHTS):
+    if not (files.folder / needed).is_file():
+      raise WeightsError(f"the model {name} has no {needed}")
+  return files
+
+
+def _snapshot(name: str, files: list[str]) -> pathlib.Path:
+  repository, _, revision = name.partition("@")
+  download = functools.partial(
+    huggingface_hub.snapshot_download,
+    repository,
+    revision=revision or None,
+    allow_patterns=files,
+  )
+  try:
+    with contextlib.suppress(hub_errors.LocalEntryNotFoundError):
+      folder = pathlib.Path(str(download(local_files_only=True)))
+      if all((folder / file).is_file() for file in files):
+        return folder
+    return pathlib.Path(str(download()))
+  except (
+    hub_errors.HFValidationError,
+    hub_errors.RepositoryNotFoundError,
+    hub_errors.RevisionNotFoundError,
+  ) as error:
+    raise WeightsError(
+      f"{name} is neither a folder nor a model that the Hugging Face hub serves"
+    ) from error
+  # The client passes on whatever its HTTP library and the disk raise.
+  except Exception as error:
+    cause = str(error.__cause__ or error).partition("\n")[0]
+    raise WeightsError(
+      f"cannot download {name} from the Hugging Face hub: {cause}"
+    ) from error

@@ -1,0 +1,96 @@
+"""The one attention function, and multi-head attention built on it."""
+
+import jax
+import jax.numpy as jnp
+from einops import rearrange
+from flax import nnx
+from jax.typing import DTypeLike
+from jaxtyping import Array, Bool, Float
+
+from rvos_jax.layers.dense import Dense, product
+
+# Queries go in blocks past this many logits: SAM 2's memory attention would
+# otherwise hold 470 MB of them.
+_MAX_LOGITS = 2**23
+
+
+def attend(
+  query: Float[Array, "*b q d"],
+  key: Float[Array, "*b k d"],
+  value: Float[Array, "*b k v"],
+  *,
+  heads: int = 1,
+  mask: Bool[Array, "#q k"] | None = None,
+  dtype: DTypeLike = jnp.float32,
+) -> Float[Array, "*b q v"]:
+  """Scaled dot-product attention, with the heads side by side in each row.
+
+  Values may be narrower than keys. `mask` is true where a query may look.
+  Both products run in `dtype`, and the softmax in float32.
+  """
+  query, key, value = (
+    rearrange(x, "... n (h d) -> ... h n d", h=heads)
+    for x in (query, key, value)
+  )
+  query = query * query.shape[-1] ** -0.5
+  key, value = key.astype(dtype), value.astype(dtype)
+
+  def attend_block(block: Array) -> Array:
+    logits = product("...qd,...kd->...qk", block, key, dtype=dtype)
+    if mask is not None:
+      logits = jnp.where(mask, logits, jnp.finfo(logits.dtype).min)
+    peak = jax.lax.stop_gradient(logits.max(axis=-1, keepdims=True))
+    weights = jnp.exp(logits - peak)
+    mixed = product("...qk,...kv->...qv", weights, value, dtype=dtype)
+    return mixed / weights.sum(axis=-1, keepdims=True)
+
+  blocks = 1
+  if mask is None or len(mask) == 1:
+    logit_count = query.size // query.shape[-1] * key.shape[-2]
+    while logit_count > blocks * _MAX_LOGITS and not query.shape[-2] % (
+      2 * blocks
+    ):
+      blocks *= 2
+  if blocks == 1:
+    return rearrange(attend_block(query), "... h q v -> ... q (h v)")
+  query = rearrange(query, "... (b q) d -> b ... q d", b=blocks)
+  mixed = jax.lax.map(attend_block, query)
+  return rearrange(mixed, "b ... h q v -> ... (b q) (h v)")
+
+
+class Attention(nnx.Module):
+  """Multi-head attention with its four projections."""
+
+  def __init__(
+    self,
+    width: int,
+    *,
+    heads: int,
+    inner_width: int | None = None,
+    source_width: int | None = None,
+    rngs: nnx.Rngs,
+  ):
+    inner_width, source_width = inner_width or width, source_width or width
+    self.heads = heads
+    self.query = Dense(width, inner_width, rngs=rngs)
+    self.key = Dense(source_width, inner_width, rngs=rngs)
+    self.value = Dense(source_width, inner_width, rngs=rngs)
+    self.out = Dense(inner_width, width, rngs=rngs)
+
+  def __call__(
+    self,
+    query: Float[Array, "*b q d"],
+    key: Float[Array, "*b k s"],
+    value: Float[Array, "*b k s"],
+    *,
+    mask: Bool[Array, "#q k"] | None = None,
+  ) -> Float[Array, "*b q d"]:
+    mixed = attend(
+      self.query(query),
+      self.key(key),
+      self.value(value),
+      heads=self.heads,
+      mask=mask,
+      dtype=self.out.dtype,
+    )
+    return self.out(mixed)

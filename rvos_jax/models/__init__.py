@@ -1,0 +1,1 @@
+"""Networks as Flax NNX modules: arrays in, arrays out, channels last."""

@@ -1,0 +1,66 @@
+"""Settings and helpers that make jitted inference start and run fast."""
+
+import os
+import pathlib
+import re
+from typing import Generic, TypeVar
+
+import jax
+import jax.numpy as jnp
+import platformdirs
+from flax import nnx, struct
+from jax.experimental.compilation_cache import compilation_cache
+from jaxtyping import Array, PyTreeDef
+
+Model = TypeVar("Model", bound=nnx.Module)
+
+_CPU_INFO = pathlib.Path("/proc/cpuinfo")
+
+
+class Frozen(struct.PyTreeNode, Generic[Model]):
+  """A module flattened once, so that no jitted call walks it again."""
+
+  leaves: list[Array]
+  structure: PyTreeDef = struct.field(pytree_node=False)
+
+  @classmethod
+  def of(cls, model: Model) -> "Frozen[Model]":
+    return cls(*jax.tree.flatten(model))
+
+  def thaw(self) -> Model:
+    return jax.tree.unflatten(self.structure, self.leaves)
+
+
+def fastest_dtype(*, exact: bool) -> jnp.dtype:
+  """bfloat16 where the device multiplies it natively, and float32 elsewhere.
+
+  `exact` keeps a CPU in float32, as the reference has it.
+  """
+  device = jax.local_devices()[0]
+  if device.platform == "cpu":
+    flags = _CPU_INFO.read_text() if _CPU_INFO.exists() else ""
+    native = not exact and "avx512_bf16" in flags
+  else:
+    # NVIDIA GPUs before Ampere, such as the T4, only emulate it.
+    capability = str(getattr(device, "compute_capability", ""))
+    native = not re.fullmatch(r"[1-7]\.\d", capability)
+  return jnp.dtype(jnp.bfloat16 if native else jnp.float32)
+
+
+def enable_compilation_cache() -> None:
+  """Keeps compiled programs on disk, unless JAX was given its own folder."""
+  if jax.config.jax_compilation_cache_dir is not None:
+    return
+  folder = platformdirs.user_cache_path("rvos-jax") / "xla"
+  try:
+    folder.mkdir(parents=True, exist_ok=True)
+  except OSError:
+    return  # a read-only home only makes each start slower
+  if not os.access(folder, os.W_OK):
+    return
+  jax.config.update("jax_compilation_cache_dir", str(folder))
+  jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+  # With a size limit JAX also locks the folder, so runs can share it.
+  jax.config.update("jax_compilation_cache_max_size", 2**30)
+  # JAX reads these settings at its first compilation, which may be past.
+  compilation_cache.reset_cache()

@@ -1,0 +1,134 @@
+"""The one weight loader: safetensors into an NNX module, strictly."""
+
+import dataclasses
+import pathlib
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+import einops
+import jax
+import jax.numpy as jnp
+import numpy as np
+import safetensors
+from flax import nnx
+from jax.typing import DTypeLike
+
+from rvos_jax.errors import WeightsError
+
+Model = TypeVar("Model", bound=nnx.Module)
+
+# PyTorch calls each of these `weight`; the last is a bare parameter.
+_WEIGHT_SUFFIXES = (".kernel", ".scale", ".taps", "")
+_KERNEL_LAYOUTS = {2: "o i -> i o", 4: "o i h w -> (h w i) o"}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class WeightTable:
+  """How a PyTorch checkpoint's tensors map onto a module's parameters."""
+
+  # Regular-expression substitutions, applied to every name in this order.
+  renames: Mapping[str, str]
+  # Einops patterns, by a regular expression for the parameter's whole name.
+  # Kernels of linear layers and convolutions need no entry.
+  layouts: Mapping[str, str] = dataclasses.field(default_factory=dict)
+  # The lengths of axes that those patterns split off.
+  axis_sizes: Mapping[str, int] = dataclasses.field(default_factory=dict)
+  # Tensors that the reference stores but does not use for this task.
+  unused: frozenset[str] = frozenset()
+
+  def parameter(self, tensor: str, parameters: Mapping[str, object]) -> str:
+    """Returns the name of the parameter that `tensor` fills."""
+    for pattern, replacement in self.renames.items():
+      tensor = re.sub(pattern, replacement, tensor)
+    if not tensor.endswith(".weight"):
+      return tensor
+    names = (tensor.removesuffix(".weight") + end for end in _WEIGHT_SUFFIXES)
+    return next((name for name in names if name in parameters), tensor)
+
+  def arrange(self, value: np.ndarray, parameter: str) -> np.ndarray:
+    """Returns a tensor's `value` in the layout of its parameter."""
+    for pattern, layout in self.layouts.items():
+      if re.fullmatch(pattern, parameter):
+        sizes = {k: n for k, n in self.axis_sizes.items() if k in layout}
+        return einops.rearrange(value, layout, **sizes)
+    if parameter.endswith(".kernel") and value.ndim in _KERNEL_LAYOUTS:
+      return einops.rearrange(value, _KERNEL_LAYOUTS[value.ndim])
+    return value
+
+
+def load_weights(
+  build: Callable[[nnx.Rngs], Model],
+  path: pathlib.Path,
+  table: WeightTable,
+  *,
+  dtype: DTypeLike = jnp.float32,
+) -> Model:
+  """Builds a module with the weights in `path`, its kernels cast to `dtype`.
+
+  Raises:
+    WeightsError: the file is damaged, or a tensor is missing, extra, misshapen
+      or not finite.
+  """
+  model = nnx.eval_shape(lambda: build(nnx.Rngs(0)))
+  parameters = {
+    ".".join(map(str, keys)): variable
+    for keys, variable in nnx.to_flat_state(nnx.state(model))
+  }
+  try:
+    with safetensors.safe_open(path, "numpy") as file:
+      tensors = _match(sorted(file.keys()), parameters, table)
+      for name, variable in parameters.items():
+        value = _arrange(
+          file.get_tensor(tensors[name]), tensors[name], name, variable, table
+        )
+        target = dtype if name.endswith(".kernel") else jnp.float32
+        variable.set_value(jax.device_put(value.astype(target, copy=False)))
+  except safetensors.SafetensorError as error:
+    raise WeightsError(f"{path} is damaged: {error}") from error
+  except _MismatchError as error:
+    raise WeightsError(f"{path} does not fit its model: {error}") from None
+  return model
+
+
+class _MismatchError(Exception):
+  pass
+
+
+def _match(
+  tensors: Iterable[str], parameters: Mapping[str, object], table: WeightTable
+) -> dict[str, str]:
+  """Returns the one tensor that fills each parameter."""
+  matched: dict[str, str] = {}
+  for tensor in tensors:
+    if tensor in table.unused:
+      continue
+    name = table.parameter(tensor, parameters)
+    if name not in parameters or name in matched:
+      raise _MismatchError(f"the tensor {tensor} is extra")
+    matched[name] = tensor
+  if missing := [name for name in parameters if name not in matched]:
+    raise _MismatchError(f"the tensor for {missing[0]} is missing")
+  return matched
+
+
+def _arrange(
+  value: np.ndarray,
+  tensor: str,
+  name: str,
+  variable: nnx.Variable,
+  table: WeightTable,
+) -> np.ndarray:
+  misshapen = _MismatchError(
+    f"the tensor {tensor} has shape {value.shape}, which does not give"
+    f" {name} its shape {variable.shape}"
+  )
+  if not np.isfinite(value).all():
+    raise _MismatchError(f"the tensor {tensor} is damaged: it is not finite")
+  try:
+    value = table.arrange(value, name)
+  except einops.EinopsError:
+    raise misshapen from None
+  if value.shape != variable.shape:
+    raise misshapen
+  return value
