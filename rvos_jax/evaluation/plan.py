@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from rvos_jax.datasets.records import Benchmark, VideoRecord
 from rvos_jax.errors import InputError
+from rvos_jax.evaluation.parallel import parallel_map
 from rvos_jax.evaluation.protocols import is_davis
 
 
@@ -81,7 +82,7 @@ def select_videos(
       f" {unknown[0]!r}"
     )
   chosen = (name for name in benchmark.videos if not names or name in names)
-  return list(map(benchmark.read_video, chosen))
+  return list(parallel_map(benchmark.read_video, chosen))
 
 
 def select_sentence_sets(

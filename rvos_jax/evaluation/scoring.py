@@ -2,14 +2,13 @@
 
 import dataclasses
 import functools
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
 from rvos_jax.datasets.records import Annotation, Annotations
+from rvos_jax.evaluation.parallel import parallel_map
 from rvos_jax.evaluation.plan import Plan, Query, VideoPlan
 from rvos_jax.evaluation.predictions import MaskFiles, Predictions
 from rvos_jax.evaluation.protocols import Protocol
@@ -18,9 +17,6 @@ from rvos_jax.metrics.boundary import boundary_f
 from rvos_jax.metrics.region import Overlap, box_overlap, mask_overlap, without
 from rvos_jax.metrics.stability import Instability
 from rvos_jax.metrics.statistics import best_match
-
-# Beyond this, threads only queue for the interpreter.
-_MAX_THREADS = 8
 
 
 class FrameScore(NamedTuple):
@@ -73,8 +69,7 @@ def score_videos(
   score = functools.partial(
     _score_video, protocol=protocol, stability=stability
   )
-  with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
-    yield from threads.map(score, plan.videos, located)
+  return parallel_map(score, plan.videos, located)
 
 
 def _score_video(

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from jaxtyping import Bool, Int
 
-from rvos_jax.masks import Mask, stack_masks
+from rvos_jax.masks import Box, Mask, stack_masks
 
 _TOLERANCE = 0.008  # of the frame's diagonal
 
@@ -19,15 +19,26 @@ def boundary_f(first: Mask, second: Mask, height: int, width: int) -> float:
   A pixel of one outline counts as found if the other passes within 0.8% of the
   diagonal. F is 1 if neither mask has an outline, and 0 if only one has.
   """
+  radius = math.ceil(_TOLERANCE * math.hypot(height, width))
+  # Most pairs that a best match tries are nowhere near each other.
+  if first.box and second.box and _gap(first.box, second.box) > radius:
+    return 0.0
   outlines = [_outline(mask, height, width) for mask in (first, second)]
   exist = [outline.pixels.any() for outline in outlines]
   if not all(exist):
     return float(not any(exist))
-  radius = math.ceil(_TOLERANCE * math.hypot(height, width))
   canvases = _on_common_canvas(outlines, margin=radius)
   precision = _share_near(canvases[0], canvases[1], radius)
   recall = _share_near(canvases[1], canvases[0], radius)
   return 2 * precision * recall / (precision + recall or 1)
+
+
+def _gap(first: Box, second: Box) -> int:
+  """The widest strip of rows or columns that lies between two boxes."""
+  return max(
+    max(first[axis], second[axis]) - min(first[axis + 2], second[axis + 2])
+    for axis in range(2)
+  )
 
 
 def _outline(mask: Mask, height: int, width: int) -> Mask:

@@ -1,0 +1,31 @@
+import json
+
+import pytest
+
+from rvos_jax.cli.main import main
+
+
+@pytest.fixture
+def score(tmp_path):
+  """Runs `rvos score` and returns its results file."""
+
+  def run(benchmark, root, predictions, *options):
+    results = tmp_path / "scores.json"
+    arguments = [benchmark, f"--root={root}", f"--predictions={predictions}"]
+    assert main(["score", *arguments, f"--json={results}", *options]) == 0
+    return json.loads(results.read_text())
+
+  return run
+
+
+@pytest.fixture
+def refusal(capsys):
+  """Runs a command that must fail, and returns its one line."""
+
+  def run(*arguments):
+    capsys.readouterr()
+    assert main(list(map(str, arguments))) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    return line
+
+  return run
