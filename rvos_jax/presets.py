@@ -1,6 +1,33 @@
 """Named settings. Light enough for `rvos --help` to import."""
 
+import dataclasses
+
 METHODS = ("tracker",)
+DTYPES = ("float32", "bfloat16")
 DETECTOR = "google/owlvit-base-patch32"
 TRACKER = "facebook/sam2.1-hiera-tiny"
-PRESETS = {"default": None, "exact": None}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Window:
+  """How the tracker frames an object when it does not read whole frames."""
+
+  # The side of the network's input, a multiple of 32.
+  size: int = 512
+  # Room on each side of the last mask's box, in geometric means of its sides.
+  margin: float = 0.5
+  # The least width and height, in geometric means of the frame's sides.
+  least_side: float = 0.35
+  # The most passes over one frame, when the first window misses or fits badly.
+  looks: int = 3
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Preset:
+  """A trade of speed against fidelity to SAM 2.1's reference."""
+
+  # None reads whole frames at the model's own size.
+  window: Window | None
+
+
+PRESETS = {"default": Preset(window=Window()), "exact": Preset(window=None)}

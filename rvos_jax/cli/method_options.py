@@ -36,6 +36,11 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     help="a SAM 2.1, by hub name or folder (default: %(default)s)",
   )
   group.add_argument(
+    "--dtype",
+    choices=presets.DTYPES,
+    help="for matrix products (default: bfloat16 where it is native)",
+  )
+  group.add_argument(
     "--checkpoint",
     metavar="DIR",
     help="trained weights, for methods that need them ('tracker' does not)",
@@ -51,5 +56,6 @@ def build_segmenter(args: argparse.Namespace, *, progress: bool) -> "Segmenter":
     detector=args.detector,
     tracker=args.tracker,
     checkpoint=args.checkpoint,
+    dtype=args.dtype,
     progress=progress,
   )

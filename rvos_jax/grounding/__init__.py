@@ -1,0 +1,1 @@
+"""From a sentence to a box on one frame."""

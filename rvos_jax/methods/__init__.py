@@ -1,0 +1,1 @@
+"""Ways to turn a video and prompts into masks, frame by frame."""

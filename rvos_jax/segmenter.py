@@ -1,0 +1,164 @@
+"""The public entry point."""
+
+import dataclasses
+import os
+import pathlib
+from collections.abc import Generator, Iterator, Mapping
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax.typing import DTypeLike
+from jaxtyping import Bool
+
+from rvos_jax import presets, runtime
+from rvos_jax.errors import InputError
+from rvos_jax.export import write_result
+from rvos_jax.masks import Mask, stack_masks
+from rvos_jax.methods.tracker import TrackerMethod
+from rvos_jax.prompts import Prompts, as_prompts
+from rvos_jax.results import FrameResult, ObjectLog, ObjectResult, Target
+from rvos_jax.video import Video, VideoSource, open_video
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Result:
+  """A whole video's result. Masks stay compressed until they are asked for."""
+
+  video: Video
+  objects: tuple[ObjectResult, ...]
+  settings: Mapping[str, Any]
+  _targets: tuple[Target, ...]
+  _packed: list[list[list[bytes]]]  # by frame, object and track
+
+  def __repr__(self) -> str:
+    return f"Result(frames={len(self.video)}, objects={self.objects})"
+
+  @property
+  def masks(self) -> Bool[np.ndarray, "frames objects height width"]:
+    """Unpacks every mask, at a byte a pixel. Keep the array to use it again."""
+    size = self.video.height, self.video.width
+    masks = np.zeros((len(self.video), len(self.objects), *size), bool)
+    for index in range(len(masks)):
+      objects = [Mask.union(parts) for parts in self._track_masks(index)]
+      masks[index] = stack_masks(objects, *size)
+    return masks
+
+  def frames(self) -> Iterator[FrameResult]:
+    """Reads the video again, and yields each frame with its masks."""
+    for index, image in enumerate(self.video.read()):
+      name, masks = self.video.names[index], self._track_masks(index)
+      yield FrameResult(index, name, image, self._targets, masks)
+
+  def save(
+    self, out: str | os.PathLike[str], *, overwrite: bool = False
+  ) -> None:
+    """Writes the folder that `rvos segment` writes."""
+    write_result(
+      pathlib.Path(out),
+      self.video,
+      self.frames(),
+      settings=self.settings,
+      overwrite=overwrite,
+    )
+
+  def _track_masks(self, index: int) -> tuple[tuple[Mask, ...], ...]:
+    return tuple(
+      tuple(map(Mask.unpack, parts)) for parts in self._packed[index]
+    )
+
+
+class Segmenter:
+  """Segments objects in videos. Build one, and use it for many videos.
+
+  Example:
+    result = Segmenter().segment("walk.mp4", ["the dog", "the man in red"])
+    result.masks  # bool [frames, 2, height, width]
+
+  Args:
+    method: how masks are made; only "tracker" so far.
+    preset: "default", "exact" for SAM 2.1's reference computation, or a
+      `presets.Preset`.
+    detector: an OWL-ViT, as a hub name or a folder.
+    tracker: a SAM 2.1, as a hub name or a folder.
+    checkpoint: trained weights, for methods that need them.
+    dtype: "float32" or "bfloat16" for matrix products. By default bfloat16
+      where the device has it natively, except for "exact" on a CPU.
+    progress: whether to show progress bars for frames.
+
+  Raises:
+    RvosError: an option is wrong, or a model cannot be fetched or loaded.
+  """
+
+  def __init__(
+    self,
+    *,
+    method: str = "tracker",
+    preset: str | presets.Preset = "default",
+    detector: str | os.PathLike[str] = presets.DETECTOR,
+    tracker: str | os.PathLike[str] = presets.TRACKER,
+    checkpoint: str | os.PathLike[str] | None = None,
+    dtype: DTypeLike | None = None,
+    progress: bool = False,
+  ):
+    _check_choice("method", method, presets.METHODS)
+    if checkpoint is not None:
+      raise InputError(f"the method {method!r} takes no checkpoint")
+    name = preset if isinstance(preset, str) else "custom"
+    if isinstance(preset, str):
+      _check_choice("preset", preset, tuple(presets.PRESETS))
+      preset = presets.PRESETS[preset]
+    if dtype is None:
+      dtype = runtime.fastest_dtype(exact=preset.window is None)
+    dtype = jnp.dtype(dtype)
+    _check_choice("dtype", dtype.name, presets.DTYPES)
+    runtime.enable_compilation_cache()
+    self._choices = {"method": method, "preset": name, "dtype": dtype.name}
+    self._method = TrackerMethod(
+      detector=detector,
+      tracker=tracker,
+      preset=preset,
+      dtype=dtype,
+      progress=progress,
+    )
+
+  @property
+  def settings(self) -> dict[str, Any]:
+    """All that decides a result, as plain data."""
+    return self._choices | self._method.settings
+
+  def stream(
+    self, video: VideoSource, sentences: Prompts
+  ) -> Generator[FrameResult, None, None]:
+    """Yields every frame in order, in memory that does not grow with length.
+
+    Args:
+      video: a video file, a folder of frames, a picture, or uint8 RGB
+        [frames, height, width, 3].
+      sentences: a sentence or a `Prompt` for each object. No object's result
+        depends on the others.
+
+    Raises:
+      RvosError: the video or a prompt cannot be used.
+    """
+    prompts = as_prompts(sentences)
+    video = open_video(video)
+    for prompt in prompts:
+      prompt.check_fits(
+        frames=len(video), height=video.height, width=video.width
+      )
+    return self._method.stream(video, prompts)
+
+  def segment(self, video: VideoSource, sentences: Prompts) -> Result:
+    """Gathers all of `stream`."""
+    video = open_video(video)
+    log, packed = ObjectLog(), []
+    for frame in self.stream(video, sentences):
+      log.add(frame)
+      packed.append([[m.pack() for m in parts] for parts in frame.track_masks])
+    return Result(video, log.objects(), self.settings, frame.targets, packed)
+
+
+def _check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
+  if value not in choices:
+    raise InputError(f"unknown {option} {value!r}: use {' or '.join(choices)}")

@@ -1,0 +1,57 @@
+"""Where and from what a track begins."""
+
+import dataclasses
+
+import numpy as np
+from jaxtyping import Float
+
+from rvos_jax.masks import Mask
+from rvos_jax.models.sam2 import PointLabel, Points
+from rvos_jax.prompts import MAX_CLICKS, Prompt
+
+_SLOTS = 2 + MAX_CLICKS
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Seed:
+  """A mask, or points in fractions of the frame and a fixed number of slots."""
+
+  frame: int
+  marks: Points | Mask
+
+  @classmethod
+  def of(cls, prompt: Prompt, size: tuple[int, int]) -> "Seed":
+    """Takes a prompt's own marks, on frames of this width and height."""
+    if prompt.mask is not None:
+      return cls(int(prompt.frame), Mask.trimmed(np.asarray(prompt.mask, bool)))
+    box = (
+      None if prompt.box is None else np.divide(prompt.box, np.tile(size, 2))
+    )
+    return cls.from_box(int(prompt.frame), box, prompt, size)
+
+  @classmethod
+  def from_box(
+    cls,
+    frame: int,
+    box: Float[np.ndarray, "4"] | None,
+    prompt: Prompt,
+    size: tuple[int, int],
+  ) -> "Seed":
+    """Takes a box in fractions of the frame, and the prompt's clicks."""
+    marks = []
+    if box is not None:
+      marks += [
+        (box[:2], PointLabel.TOP_LEFT),
+        (box[2:], PointLabel.BOTTOM_RIGHT),
+      ]
+    for clicks, label in (
+      (prompt.clicks, PointLabel.OBJECT),
+      (prompt.background_clicks, PointLabel.BACKGROUND),
+    ):
+      marks += [(np.divide(click, size), label) for click in clicks]
+    marks += [(np.zeros(2), PointLabel.UNUSED)] * (_SLOTS - len(marks))
+    positions, labels = zip(*marks, strict=True)
+    points = Points(
+      np.array(positions, "f4").clip(0, 1), np.array(labels, "i4")
+    )
+    return cls(frame, points)

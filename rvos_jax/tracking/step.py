@@ -1,0 +1,174 @@
+"""The jitted tracker: start from a prompt, then one step for each frame."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from flax import struct
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
+
+from rvos_jax import boxes
+from rvos_jax.models.sam2 import (
+  Features,
+  MemoryBank,
+  Points,
+  Prediction,
+  Sam2,
+)
+from rvos_jax.presets import Window
+from rvos_jax.runtime import Frozen
+from rvos_jax.tracking import window as windows
+from rvos_jax.tracking.canvas import Canvas
+
+
+class TrackState(struct.PyTreeNode):
+  bank: MemoryBank
+  window: Float[Array, "4"]  # where to look first in the next frame
+
+
+class Sighting(struct.PyTreeNode):
+  """Mask logits that cover a window, given in fractions of the frame."""
+
+  logits: Float[Array, "h w"]
+  window: Float[Array, "4"]
+
+
+class _Look(struct.PyTreeNode):
+  """One pass of the network over one window."""
+
+  window: Float[Array, "4"]
+  features: Features
+  prediction: Prediction
+
+  @property
+  def is_seen(self) -> Bool[Array, ""]:
+    return (self.prediction.logits > 0).any()
+
+  @property
+  def box(self) -> Float[Array, "4"]:
+    return windows.mask_box(self.prediction.logits > 0, self.window)
+
+
+@jax.jit
+def start_from_points(
+  frozen: Frozen[Sam2],
+  canvas: Canvas,
+  points: Points,
+  video_length: Int[Array, ""],
+) -> tuple[TrackState, Sighting]:
+  """Begins on the whole frame, from points given in fractions of it."""
+  model = frozen.thaw()
+  size, window = model.config.image_size, jnp.asarray(windows.WHOLE_FRAME)
+  features = model.image_encoder(canvas.crop(window, size))
+  points = points.replace(positions=points.positions * size)
+  look = _Look(window, features, model.from_points(features, points))
+  sighting = Sighting(look.prediction.logits, window)
+  return _first_state(model, look, video_length), sighting
+
+
+@functools.partial(jax.jit, static_argnames="settings")
+def start_from_mask(
+  frozen: Frozen[Sam2],
+  canvas: Canvas,
+  mask: Canvas,
+  video_length: Int[Array, ""],
+  *,
+  settings: Window | None,
+) -> TrackState:
+  """Begins from a mask of 0 and 255."""
+  model = frozen.thaw()
+  size, window = _input_size(model, settings), jnp.asarray(windows.WHOLE_FRAME)
+  if settings:
+    box = boxes.enclosing(jnp.asarray(mask.pixels)[..., 0] > 0)
+    box = (box * len(mask.pixels) / jnp.tile(mask.extent, 2)).clip(max=1)
+    window = windows.around(box, canvas.frame_size, settings)
+  features = model.image_encoder(canvas.crop(window, size))
+  prediction = model.from_mask(
+    features, mask.crop(window, size)[..., 0] >= 127.5
+  )
+  return _first_state(model, _Look(window, features, prediction), video_length)
+
+
+@functools.partial(jax.jit, static_argnames="settings", donate_argnames="state")
+def step(
+  frozen: Frozen[Sam2],
+  state: TrackState,
+  canvas: Canvas,
+  *,
+  settings: Window | None,
+) -> tuple[TrackState, Sighting]:
+  """Follows a track into the next frame, in either direction of time."""
+  model = frozen.thaw()
+
+  @jax.jit  # traced once, for its shapes and for the loop
+  def look_in(window: Float[Array, "4"]) -> _Look:
+    image = canvas.crop(window, _input_size(model, settings))
+    features = model.image_encoder(image)
+    return _Look(window, features, model.from_memory(features, state.bank))
+
+  if settings:
+    look, window = _follow(look_in, state.window, canvas, settings)
+  else:
+    look, window = look_in(state.window), state.window
+  memory = model.remember(look.features, look.prediction, prompted=False)
+  sighting = Sighting(look.prediction.logits, look.window)
+  return TrackState(state.bank.push(memory), window), sighting
+
+
+def _input_size(model: Sam2, settings: Window | None) -> int:
+  native = model.config.image_size
+  return min(settings.size, native) if settings else native
+
+
+def _first_state(
+  model: Sam2, look: _Look, video_length: Int[Array, ""]
+) -> TrackState:
+  memory = model.remember(look.features, look.prediction, prompted=True)
+  bank = MemoryBank.start(memory, model.config, video_length=video_length)
+  return TrackState(bank, look.window)
+
+
+class _Search(NamedTuple):
+  look: _Look
+  count: Int[ArrayLike, ""]
+  next_window: Float[Array, "4"]
+  goes_on: Bool[ArrayLike, ""]
+
+
+def _follow(
+  look_in: Callable[[Float[Array, "4"]], _Look],
+  last_window: Float[Array, "4"],
+  canvas: Canvas,
+  settings: Window,
+) -> tuple[_Look, Float[Array, "4"]]:
+  """Returns the best look at this frame, and the window for the next.
+
+  One look is the rule. An object that is missing from its window is sought in
+  the whole frame; one that the window cuts, or shows too small, is reframed.
+  """
+
+  def look_again(search: _Search) -> _Search:
+    window = search.next_window
+    look = look_in(window)
+    fitted = windows.around(look.box, canvas.frame_size, settings)
+    fits_badly = windows.cuts(window, look.box) | windows.dwarfs(window, fitted)
+    may_be_elsewhere = (search.count == 0) & ~windows.is_whole(window)
+    goes_on = jnp.where(look.is_seen, fits_badly, may_be_elsewhere)
+    return _Search(
+      look,
+      count=search.count + 1,
+      next_window=jnp.where(look.is_seen, fitted, windows.WHOLE_FRAME),
+      goes_on=goes_on & (search.count + 1 < settings.looks),
+    )
+
+  blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(look_in, last_window))
+  search = jax.lax.while_loop(
+    lambda search: search.goes_on,
+    look_again,
+    _Search(blank, 0, last_window, True),
+  )
+  # A hidden object most often comes back where it went.
+  window = jnp.where(search.look.is_seen, search.next_window, last_window)
+  return search.look, window

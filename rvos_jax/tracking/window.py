@@ -1,0 +1,49 @@
+"""Where to look. Windows and boxes are in fractions of the frame."""
+
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Bool, Float
+
+from rvos_jax import boxes
+from rvos_jax.presets import Window
+
+WHOLE_FRAME = np.array([0, 0, 1, 1], np.float32)
+
+
+def around(
+  box: Float[Array, "4"], frame_size: Float[ArrayLike, "2"], settings: Window
+) -> Float[Array, "4"]:
+  """The window that shows `box` with room to move, slid inside the frame."""
+  frame_size = jnp.asarray(frame_size)
+  sides = (box[2:] - box[:2]) * frame_size
+  sides += 2 * settings.margin * jnp.sqrt(sides.prod())
+  sides = sides.clip(settings.least_side * jnp.sqrt(frame_size.prod()))
+  sides = (sides / frame_size).clip(max=1)
+  corner = ((box[:2] + box[2:] - sides) / 2).clip(0, 1 - sides)
+  return jnp.concatenate([corner, corner + sides])
+
+
+def mask_box(
+  mask: Bool[Array, "h w"], window: Float[Array, "4"]
+) -> Float[Array, "4"]:
+  """The box of a mask that was drawn in `window`."""
+  corners = boxes.enclosing(mask).reshape(2, 2)
+  return (window[:2] + corners * (window[2:] - window[:2])).reshape(4)
+
+
+def cuts(window: Float[Array, "4"], box: Float[Array, "4"]) -> Bool[Array, ""]:
+  """Whether `box` reaches an edge of the window that is not the frame's."""
+  slack = jnp.tile(window[2:] - window[:2], 2) / 100
+  is_inner_edge = jnp.abs(window - WHOLE_FRAME) > slack
+  return (is_inner_edge & (jnp.abs(box - window) < slack)).any()
+
+
+def dwarfs(
+  window: Float[Array, "4"], fitted: Float[Array, "4"]
+) -> Bool[Array, ""]:
+  """Whether `fitted` would show the object at over twice the scale."""
+  return boxes.area(window) > 4 * boxes.area(fitted)
+
+
+def is_whole(window: Float[Array, "4"]) -> Bool[Array, ""]:
+  return boxes.area(window) > 0.99
