@@ -3,6 +3,12 @@ import json
 import pytest
 
 from rvos_jax.cli.main import main
+from tests.evaluation import scene
+
+
+@pytest.fixture
+def root(tmp_path):
+  return scene.write_benchmark(tmp_path / "davis")
 
 
 @pytest.fixture
@@ -29,3 +35,16 @@ def refusal(capsys):
     return line
 
   return run
+
+
+@pytest.fixture
+def install(monkeypatch):
+  """Makes `rvos evaluate` use the given segmenter."""
+
+  def use(segmenter):
+    monkeypatch.setattr(
+      "rvos_jax.cli.evaluate.build_segmenter", lambda args, progress: segmenter
+    )
+    return segmenter
+
+  return use
