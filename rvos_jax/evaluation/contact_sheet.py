@@ -20,7 +20,7 @@ from rvos_jax.video import Frame
 _CASES = 12
 _COLUMNS = 2
 _HEIGHT, _WIDTH = 270, 480  # of one panel
-_HEADER = 48
+_HEADER = 60  # three lines of text
 _GAP = 12
 
 
@@ -39,7 +39,7 @@ def write_contact_sheet(
   for score in sorted(scores, key=mean_iou)[:_CASES]:
     # Among frames that are equally wrong, the largest error is easiest to see.
     worst = min(score.frames, key=lambda each: (iou(each), -each.overlap.union))
-    figures = f"IoU {iou(worst):.2f} here, {mean_iou(score):.2f} on average"
+    figures = f"IoU {iou(worst):.2f} (mean {mean_iou(score):.2f})"
     cases.append(_draw_case(score, worst.frame, figures))
   cases += [np.zeros_like(cases[0])] * (-len(cases) % _COLUMNS)
   rows = [
@@ -69,7 +69,7 @@ def _draw_case(score: QueryScore, frame: int, figures: str) -> Frame:
   place = f"{record.name}, frame {record.frame_names[frame]}"
   panels = [
     _panel(image, query.sentence or f"object {query.id}", Mask.empty(), target),
-    _panel(image, f"{place}: {figures}", prediction, Mask.empty()),
+    _panel(image, f"{figures}: {place}", prediction, Mask.empty()),
   ]
   return np.pad(np.hstack(panels), [(0, _GAP), (0, _GAP), (0, 0)])
 

@@ -15,7 +15,9 @@ from typing import Any
 from rvos_jax.errors import OutputError
 from rvos_jax.evaluation.files import write_json
 from rvos_jax.evaluation.plan import VideoPlan
+from rvos_jax.evaluation.prompting import make_prompts
 from rvos_jax.export.folder import MASKS, writing_to
+from rvos_jax.prompts import Prompt
 
 FORMAT_VERSION = 1
 
@@ -24,7 +26,10 @@ _DONE = "done"
 
 
 class Workdir:
-  """Claims `path` for a run, or rejoins an earlier one with these settings."""
+  """Claims `path` for a run, or rejoins an earlier one with these settings.
+
+  `settings` is plain data, whose "prompt" names the kind of prompt.
+  """
 
   def __init__(self, path: pathlib.Path, settings: Mapping[str, Any]):
     self.path = path
@@ -65,10 +70,12 @@ class Workdir:
   def _receipt(self, video: VideoPlan) -> dict[str, Any]:
     record = video.record
     source = record.source or ()
+    prompts, positions = make_prompts(video, self._run["prompt"])
     inputs = [
       self._run,
+      list(map(_plain, prompts)),
       [
-        [folder.sentence_set, query.id, query.object_ids, query.sentence]
+        [folder.sentence_set, query.id, query.object_ids, positions[query]]
         for folder in video.folders
         for query in folder.queries
       ],
@@ -99,6 +106,14 @@ class Workdir:
           f"{self.path} holds results made with other settings ({change});"
           " choose another folder, or delete this one"
         )
+
+
+def _plain(prompt: str | Prompt) -> Any:
+  if isinstance(prompt, str):
+    return prompt
+  if prompt.mask is None:
+    return prompt.frame, prompt.box
+  return prompt.frame, hashlib.sha256(prompt.mask.tobytes()).hexdigest()
 
 
 def _changes(old: Any, new: Any, name: str = "") -> Iterator[str]:

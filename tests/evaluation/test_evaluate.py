@@ -91,6 +91,11 @@ def test_true_prompts_start_where_the_object_appears(
   assert all(getattr(prompt, kind) is not None for prompt in prompts)
   assert results(out)["overall"]["jf_mean"] == 1
 
+  videos_run(oracle)
+  scene.write_masks(root / "Annotations/480p")
+  assert main([*command, f"--prompt={kind}"]) == 0
+  assert videos_run(oracle) == ["pair"]
+
 
 def test_an_interrupted_run_resumes(oracle, command, out):
   oracle.interrupt_at = 6

@@ -207,8 +207,8 @@ def test_the_contact_sheet_starts_with_the_worst_case(root, masks, score):
   sheet = masks / "sheet.png"
   scene.write_masks(masks, lower_still)
   score("davis2017", root, masks, f"--contact-sheet={sheet}")
-  # Panels are eight times the frame's size, under a header of 48 pixels.
-  pixels = np.array(Image.open(sheet)).astype(int)[48:]
+  # Panels are eight times the frame's size, under a header of 60 pixels.
+  pixels = np.array(Image.open(sheet)).astype(int)[60:]
   greenness = pixels[..., 1] - pixels[..., 0]
   assert greenness[10 * 8, 10 * 8] > 50
   assert greenness[25 * 8, (60 + 10) * 8] < -50
