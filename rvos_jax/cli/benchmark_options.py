@@ -10,7 +10,11 @@ if TYPE_CHECKING:
   from rvos_jax.datasets.records import Benchmark
 
 
-def add_benchmark_options(parser: argparse.ArgumentParser) -> None:
+def add_benchmark_options(
+  parser: argparse.ArgumentParser,
+  *,
+  default_split: str = "the usual evaluation split, or else the one on disk",
+) -> None:
   parser.add_argument(
     "benchmark",
     metavar="BENCHMARK",
@@ -25,10 +29,7 @@ def add_benchmark_options(parser: argparse.ArgumentParser) -> None:
     metavar="DIR",
     help="the folder that the download was unpacked into",
   )
-  group.add_argument(
-    "--split",
-    help="default: the usual evaluation split, or else the one on disk",
-  )
+  group.add_argument("--split", help=f"default: {default_split}")
   group.add_argument(
     "--frame-list",
     type=pathlib.Path,

@@ -1,0 +1,121 @@
+"""One TFDS builder for each benchmark; all write the same format."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+import tensorflow_datasets as tfds
+from rvos_jax.data_prep.examples import encode_video
+from rvos_jax.data_prep.source import Source
+from tensorflow_datasets.core.dataset_builder import ShardBasedBuilder
+
+from rvos_jax.datasets import stored
+from rvos_jax.datasets.records import Benchmark
+from rvos_jax.errors import InputError
+
+_Shard = Iterator[tuple[int, stored.Example]]
+
+
+class BenchmarkBuilder(ShardBasedBuilder, skip_registration=True):
+  """Writes a benchmark's frames in order, as ArrayRecord.
+
+  It lays out the shards itself, because TFDS's generator-based builder keeps
+  examples in order only by sorting a whole split in memory.
+  """
+
+  VERSION = tfds.core.Version(stored.VERSION)
+  BENCHMARK: ClassVar[str]
+  # TFDS holds one shard in memory while it writes it.
+  VIDEOS_PER_SHARD: ClassVar[int] = 8
+
+  def __init__(
+    self,
+    *,
+    source: Source | None = None,
+    on_video: Callable[[str], object] = lambda name: None,
+    **kwargs: Any,
+  ):
+    """Only preparing needs a `source`; it tells `on_video` each name done."""
+    super().__init__(**{"file_format": "array_record", **kwargs})
+    if source and source.benchmark != self.BENCHMARK:
+      raise InputError(f"{self.name} cannot be built from {source.benchmark}")
+    self._source = source
+    self._on_video = on_video
+
+  def _info(self) -> tfds.core.DatasetInfo:
+    return tfds.core.DatasetInfo(
+      builder=self,
+      description=f"The frames of {self.BENCHMARK}, with their masks.",
+      features=stored.features(),
+      metadata=tfds.core.MetadataDict(),
+    )
+
+  def _shard_iterators_per_split(
+    self, dl_manager: tfds.download.DownloadManager
+  ) -> dict[str, list[Callable[[], _Shard]]]:
+    if self._source is None:
+      raise InputError(
+        f"{self.name} is not prepared in {self.data_dir_root}; run `rvos"
+        " prepare`, or give its builder a `source`"
+      )
+    splits, quality = self._source.splits, self._source.jpeg_quality
+    index: dict[str, list[Any]] = {split.split: [] for split in splits}
+    self.info.metadata.update(settings=self._source.settings, videos=index)
+
+    def shard(split: Benchmark, first: int) -> _Shard:
+      entries = index[split.split]
+      start = sum(len(entry["frame_names"]) for entry in entries)
+      for name in split.videos[first : first + self.VIDEOS_PER_SHARD]:
+        entry, examples = encode_video(split.read_video(name), start, quality)
+        entries.append(dataclasses.asdict(entry))
+        yield from enumerate(examples, start)
+        start += len(examples)
+        self._on_video(name)
+
+    return {
+      split.split: [
+        functools.partial(shard, split, first)
+        for first in range(0, len(split), self.VIDEOS_PER_SHARD)
+      ]
+      for split in splits
+    }
+
+
+class Davis2016(BenchmarkBuilder):
+  BENCHMARK = "davis2016"
+
+
+class Davis2017(BenchmarkBuilder):
+  BENCHMARK = "davis2017"
+
+
+class A2d(BenchmarkBuilder):
+  BENCHMARK = "a2d"
+
+
+class Jhmdb(BenchmarkBuilder):
+  BENCHMARK = "jhmdb"
+  VIDEOS_PER_SHARD = 32
+
+
+class RefYoutubeVos(BenchmarkBuilder):
+  BENCHMARK = "ref-youtube-vos"
+  VIDEOS_PER_SHARD = 64
+
+
+class Mevis(BenchmarkBuilder):
+  BENCHMARK = "mevis"
+
+
+class LingualImagenet(BenchmarkBuilder):
+  BENCHMARK = "lingual-imagenet"
+  VIDEOS_PER_SHARD = 2
+
+
+class Saliency(BenchmarkBuilder):
+  BENCHMARK = "saliency"
+  VIDEOS_PER_SHARD = 2048
+
+
+BUILDERS = {cls.BENCHMARK: cls for cls in BenchmarkBuilder.__subclasses__()}

@@ -1,0 +1,112 @@
+"""Runs a builder aside, so that a failed run leaves earlier data as it was."""
+
+import contextlib
+import io
+import json
+import os
+import pathlib
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import tensorflow_datasets as tfds
+from etils import epath
+from rvos_jax.data_prep.builders import BUILDERS
+from rvos_jax.data_prep.source import Source
+
+from rvos_jax.datasets import files, prepared
+from rvos_jax.errors import OutputError
+
+
+def prepare(
+  source: Source,
+  data_dir: str | os.PathLike[str],
+  *,
+  overwrite: bool = False,
+  on_video: Callable[[str], object] = lambda name: None,
+) -> bool:
+  """Prepares a benchmark in a local folder or a `gs://` bucket.
+
+  Returns:
+    False if it was prepared there before, with the same settings, and kept.
+
+  Raises:
+    InputError: The source is damaged.
+    OutputError: `data_dir` cannot be written, or holds the benchmark prepared
+      with other settings and `overwrite` is not set.
+  """
+  settings = source.settings
+  folder = prepared.dataset_folder(source.benchmark, data_dir)
+  in_bucket = os.fspath(folder).startswith("gs://")
+  with _writing(folder):
+    exists = (folder / prepared.INFO_FILE).exists()
+  if exists and not overwrite:
+    _check_same(folder, settings)
+    return False
+  with _writing(folder):
+    # From beside its destination, the finished data moves by one rename.
+    beside = None if in_bucket else pathlib.Path(data_dir).expanduser()
+    if beside:
+      beside.mkdir(parents=True, exist_ok=True)
+    scratch = tempfile.TemporaryDirectory(prefix=".preparing-", dir=beside)
+  with scratch:
+    built = _build(source, scratch.name, on_video)
+    with _writing(folder):
+      _remove(folder)
+      if in_bucket:
+        _upload(built, folder)
+      else:
+        folder.parent.mkdir(exist_ok=True)
+        built.rename(folder)
+  return True
+
+
+def _check_same(folder: epath.Path, settings: Mapping[str, Any]) -> None:
+  with files.reading(folder):
+    earlier = json.loads((folder / "metadata.json").read_bytes())["settings"]
+  for key, value in settings.items():
+    if earlier.get(key) != value:
+      raise OutputError(
+        f"{folder} was prepared with {key} {earlier.get(key)}, not {value};"
+        " choose another --data-dir, or add --overwrite"
+      )
+
+
+def _build(
+  source: Source, scratch: str, on_video: Callable[[str], object]
+) -> pathlib.Path:
+  builder = BUILDERS[source.benchmark](
+    data_dir=scratch, source=source, on_video=on_video
+  )
+  config = tfds.download.DownloadConfig(try_download_gcs=False)
+  try:
+    # TFDS would announce a download, and the scratch folder's path.
+    with contextlib.redirect_stdout(io.StringIO()):
+      builder.download_and_prepare(download_config=config)
+  except RuntimeError as error:  # how ArrayRecord reports a full disk
+    raise OutputError(f"cannot write in {scratch}: {error}") from error
+  return pathlib.Path(builder.data_dir)
+
+
+def _remove(folder: epath.Path) -> None:
+  if (folder / prepared.INFO_FILE).exists():
+    (folder / prepared.INFO_FILE).unlink()
+  if folder.exists():
+    folder.rmtree()
+
+
+def _upload(built: pathlib.Path, folder: epath.Path) -> None:
+  paths = sorted(built.iterdir(), key=lambda p: p.name == prepared.INFO_FILE)
+  for path in paths:
+    with path.open("rb") as source, (folder / path.name).open("wb") as target:
+      shutil.copyfileobj(source, target)
+
+
+@contextlib.contextmanager
+def _writing(folder: epath.Path) -> Iterator[None]:
+  try:
+    yield
+  # A bucket's client raises its own classes, which share no narrower base.
+  except Exception as error:
+    raise OutputError(f"cannot write {folder}: {error}") from error

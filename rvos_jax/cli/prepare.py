@@ -1,0 +1,64 @@
+"""Store a benchmark as a TFDS data set, for training."""
+
+import argparse
+
+from rvos_jax.cli import benchmark_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+  benchmark_options.add_benchmark_options(
+    parser, default_split="every split on disk"
+  )
+  parser.add_argument(
+    "--data-dir",
+    required=True,
+    metavar="DIR",
+    help="the TFDS data folder: a local path or gs://bucket/path",
+  )
+  parser.add_argument(
+    "--jpeg-quality",
+    type=int,
+    metavar="Q",
+    help="store the frames of video files as JPEG (1-100), not lossless PNG",
+  )
+  parser.add_argument(
+    "--overwrite",
+    action="store_true",
+    help="replace this benchmark's earlier data in --data-dir",
+  )
+
+
+def run(args: argparse.Namespace) -> None:
+  import tqdm
+
+  from rvos_jax.data_prep.source import Source
+
+  source = Source(
+    args.benchmark,
+    args.root,
+    args.split,
+    benchmark_options.reader_options(args),
+    args.jpeg_quality,
+  )
+  total = sum(map(len, source.splits))
+
+  # A wrong root has been reported by now, without the wait for TFDS to load.
+  from rvos_jax.data_prep.staging import prepare
+  from rvos_jax.datasets.prepared import dataset_folder
+
+  with tqdm.tqdm(total=total, unit="video", leave=False, disable=None) as bar:
+    written = prepare(
+      source,
+      args.data_dir,
+      overwrite=args.overwrite,
+      on_video=lambda name: bar.update(),
+    )
+  folder = dataset_folder(args.benchmark, args.data_dir)
+  if written:
+    print(f"Prepared {folder}")
+  else:
+    print(f"{folder} is already prepared; --overwrite reads the source again")
+  for split in source.splits:
+    print(
+      f"  {split.split}: {len(split)} of {split.expected_num_videos} videos"
+    )

@@ -1,0 +1,85 @@
+"""Random access to what `rvos prepare` wrote.
+
+split = PreparedSplit("jhmdb", data_dir, "test")
+video = split.videos[0]
+frames, annotations = split.read(video, [3, 4, 5])
+truth = annotations[1].target(video.expressions[0].object_ids)
+"""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow_datasets as tfds
+from etils import epath
+from jaxtyping import UInt8
+
+from rvos_jax.datasets import files, stored
+from rvos_jax.datasets.records import Annotation
+from rvos_jax.errors import InputError
+
+# TFDS's description of a data set. It is written last, so it marks a whole one.
+INFO_FILE = "dataset_info.json"
+
+
+class Clip(NamedTuple):
+  """Frames, and the truth for each; None where a frame is not annotated."""
+
+  frames: UInt8[np.ndarray, "frames height width 3"]
+  annotations: tuple[Annotation | None, ...]
+
+
+class PreparedSplit:
+  """One split of a prepared benchmark; Grain's workers can each take a copy.
+
+  Attributes:
+    videos: The index, in the benchmark's order.
+  """
+
+  def __init__(
+    self, benchmark: str, data_dir: str | os.PathLike[str], split: str
+  ):
+    folder = dataset_folder(benchmark, data_dir)
+    if not (folder / INFO_FILE).exists():
+      raise InputError(
+        f"{data_dir} has no prepared {benchmark}; run `rvos prepare"
+        f" {benchmark} --root DIR --data-dir {data_dir}`"
+      )
+    with files.reading(folder):
+      builder = tfds.builder_from_directory(folder)
+      index = builder.info.metadata["videos"]
+      if split not in index:
+        raise InputError(
+          f"{folder} has no split {split!r}, only {', '.join(index)}"
+        )
+      self.videos = tuple(map(stored.PreparedVideo.from_json, index[split]))
+      self._examples = builder.as_data_source(split)
+    self._folder = folder
+
+  def read(self, video: stored.PreparedVideo, frames: Sequence[int]) -> Clip:
+    """Reads and decodes only `frames`, which may repeat, in the order given."""
+    for frame in frames:
+      if not 0 <= frame < len(video.frame_names):
+        raise IndexError(f"{video.name} has no frame {frame}")
+    with files.reading(f"{video.name} in {self._folder}", RuntimeError):
+      examples = [self._examples[video.start + frame] for frame in frames]
+    return Clip(
+      np.stack([stored.decode_frame(example) for example in examples]),
+      tuple(
+        stored.decode_annotation(example, video.height, video.width)
+        for example in examples
+      ),
+    )
+
+
+def dataset_folder(
+  benchmark: str, data_dir: str | os.PathLike[str]
+) -> epath.Path:
+  """Where TFDS keeps a benchmark under a local or `gs://` data folder."""
+  location = os.fspath(data_dir)
+  # ArrayRecord reads no other kind of bucket.
+  if "://" in location and not location.startswith("gs://"):
+    raise InputError(f"{location} is neither a local path nor a gs:// bucket")
+  root = epath.Path(location).expanduser()
+  return root / stored.dataset_name(benchmark) / stored.VERSION
