@@ -81,8 +81,12 @@ def select_videos(
       f"this copy of {benchmark.name} {benchmark.split} has no video"
       f" {unknown[0]!r}"
     )
-  chosen = (name for name in benchmark.videos if not names or name in names)
-  return list(parallel_map(benchmark.read_video, chosen))
+  first, *others = (
+    name for name in benchmark.videos if not names or name in names
+  )
+  # The first call may load a file that all videos share, so it goes alone.
+  read = benchmark.read_video
+  return [read(first), *parallel_map(read, others)]
 
 
 def select_sentence_sets(
