@@ -17,7 +17,7 @@ from rvos_jax.errors import InputError
 _Shard = Iterator[tuple[int, stored.Example]]
 
 
-class BenchmarkBuilder(ShardBasedBuilder, skip_registration=True):
+class BenchmarkBuilder(ShardBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
   """Writes a benchmark's frames in order, as ArrayRecord.
 
   It lays out the shards itself, because TFDS's generator-based builder keeps

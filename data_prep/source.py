@@ -38,9 +38,11 @@ class Source:
 
   @functools.cached_property
   def splits(self) -> list[Benchmark]:
-    load = functools.partial(
-      datasets.load_benchmark, self.benchmark, self.root, **self.options
-    )
+    def load(split: str) -> Benchmark:
+      return datasets.load_benchmark(
+        self.benchmark, self.root, split, **self.options
+      )
+
     if self.split:
       return [load(self.split)]
     names = datasets.find_splits(self.benchmark, self.root)

@@ -1,6 +1,7 @@
 """A2D Sentences: MP4 clips, of which a few frames have masks in HDF5 files."""
 
 import pathlib
+import re
 
 import h5py
 import numpy as np
@@ -110,10 +111,16 @@ def _read_video_set(path: pathlib.Path, split: str) -> dict[str, str]:
   """The action of each video of the split."""
   actions = {}
   for place, fields in sentences.read_rows(path):
-    with files.reading(place):
-      name, label, _, _, _, _, _, _, usage = fields
-      if _SPLITS[int(usage)] == split:
-        actions[name] = _ACTIONS[int(label) % 10 - 1]
+    row = re.fullmatch(
+      r"([^,]+),\d([1-9])(?:,[^,]*){6},([01])", ",".join(fields)
+    )
+    if not row:
+      raise InputError(
+        f"{place}: expected nine columns: the video, a two-digit label, six"
+        " more, and 0 for train or 1 for test"
+      )
+    if _SPLITS[int(row[3])] == split:
+      actions[row[1]] = _ACTIONS[int(row[2]) - 1]
   return actions
 
 

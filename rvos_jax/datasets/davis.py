@@ -81,4 +81,6 @@ class Tree:
           f"{place}: a second sentence for object {object_id} of {video};"
           " put it in another annotator's file"
         )
+    if not found:
+      raise InputError(f"{path} holds no sentences")
     return [(video, expression) for (video, _), expression in found.items()]

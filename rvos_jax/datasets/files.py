@@ -21,13 +21,14 @@ _DAMAGE = (
 @contextlib.contextmanager
 def reading(place: object, *also: type[Exception]) -> Iterator[None]:
   """Turns the errors of parsing a file into an InputError that names it."""
+  damage: tuple[type[Exception], ...] = (*_DAMAGE, *also)
   try:
     yield
   except InputError:
     raise
   except KeyError as error:
     raise InputError(f"cannot read {place}: no entry {error}") from error
-  except (*_DAMAGE, *also) as error:
+  except damage as error:
     cause = getattr(error, "strerror", None) or " ".join(str(error).split())
     raise InputError(f"cannot read {place}: {cause}") from error
 

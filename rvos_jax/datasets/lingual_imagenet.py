@@ -91,9 +91,12 @@ def _annotations(
   height, width = first_frame.height, first_frame.width
   boxes = []
   for place, line in files.read_lines(path):
+    fields = line.replace(",", " ").split()
+    if len(fields) != 5:
+      raise InputError(f"{place}: expected four box values and a frame id")
     with files.reading(place):
       # As in the authors' loader, rows go by position, not by their frame id.
-      x0, y0, x1, y1, _ = map(float, line.replace(",", " ").split())
+      x0, y0, x1, y1 = map(float, fields[:4])
       if box_format == "xywh":
         x1, y1 = x0 + x1, y0 + y1
       if x1 < x0 or y1 < y0:

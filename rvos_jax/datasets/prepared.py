@@ -1,9 +1,10 @@
 """Random access to what `rvos prepare` wrote.
 
-split = PreparedSplit("jhmdb", data_dir, "test")
-video = split.videos[0]
-frames, annotations = split.read(video, [3, 4, 5])
-truth = annotations[1].target(video.expressions[0].object_ids)
+Example:
+  split = PreparedSplit("jhmdb", data_dir, "test")
+  video = split.videos[0]
+  frames, annotations = split.read(video, [3, 4, 5])
+  truth = annotations[1].target(video.expressions[0].object_ids)
 """
 
 import os

@@ -38,8 +38,10 @@ def read_sentence_table(
 ) -> Iterator[tuple[str, list[str], str]]:
   """Yields place, keys and sentence from a CSV headed by `keys` and `query`."""
   columns = [*keys, "query"]
-  rows = read_rows(path)
-  place, header = next(rows, (str(path), []))
+  rows = list(read_rows(path))
+  if len(rows) < 2:
+    raise InputError(f"{path} holds no sentences")
+  place, header = rows.pop(0)
   if [name.strip().lower() for name in header] != columns:
     raise InputError(f"{place}: expected the header {','.join(columns)}")
   for place, fields in rows:

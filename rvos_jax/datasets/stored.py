@@ -16,6 +16,7 @@ from typing import Any, Self
 
 import numpy as np
 import tensorflow_datasets as tfds
+from jaxtyping import Bool, Int
 from PIL import Image
 
 from rvos_jax.datasets.records import Annotation, Expression, VideoRecord
@@ -114,7 +115,8 @@ def encode_example(
 
 
 def encode_picture(
-  pixels: np.ndarray, jpeg_quality: int | None = None
+  pixels: Frame | Bool[np.ndarray, "rows columns"],
+  jpeg_quality: int | None = None,
 ) -> bytes:
   """Returns a PNG file, or a JPEG file if given a quality."""
   file, image = io.BytesIO(), Image.fromarray(pixels)
@@ -152,7 +154,7 @@ def _encode_mask(mask: Mask) -> Example:
   return {"box": mask.box, "png": encode_picture(mask.pixels)}
 
 
-def _decode_mask(box: np.ndarray, png: bytes) -> Mask:
+def _decode_mask(box: Int[np.ndarray, "4"], png: bytes) -> Mask:
   if not png:
     return Mask.empty()
   # Pillow's own booleans hold 255 for true, which breaks views as bytes.
