@@ -145,8 +145,9 @@ def _follow(
 ) -> tuple[_Look, Float[Array, "4"]]:
   """Returns the best look at this frame, and the window for the next.
 
-  One look is the rule. An object that is missing from its window is sought in
-  the whole frame; one that the window cuts, or shows too small, is reframed.
+  One look is the rule. An object that the window cuts, or shows too small, is
+  reframed. One that is missing is sought in the whole frame, and then, as it
+  may be too small to be recognised there, up close at the likeliest spot.
   """
 
   def look_again(search: _Search) -> _Search:
@@ -154,12 +155,20 @@ def _follow(
     look = look_in(window)
     fitted = windows.around(look.box, canvas.frame_size, settings)
     fits_badly = windows.cuts(window, look.box) | windows.dwarfs(window, fitted)
-    may_be_elsewhere = (search.count == 0) & ~windows.is_whole(window)
-    goes_on = jnp.where(look.is_seen, fits_badly, may_be_elsewhere)
+    is_whole = windows.is_whole(window)
+    elsewhere = jnp.where(
+      is_whole,
+      windows.moved_to_peak(last_window, look.prediction.guess),
+      windows.WHOLE_FRAME,
+    )
+    is_untried = ~windows.is_whole(last_window) & (
+      is_whole | (search.count == 0)
+    )
+    goes_on = jnp.where(look.is_seen, fits_badly, is_untried)
     return _Search(
       look,
       count=search.count + 1,
-      next_window=jnp.where(look.is_seen, fitted, windows.WHOLE_FRAME),
+      next_window=jnp.where(look.is_seen, fitted, elsewhere),
       goes_on=goes_on & (search.count + 1 < settings.looks),
     )
 

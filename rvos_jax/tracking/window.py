@@ -18,8 +18,20 @@ def around(
   sides = (box[2:] - box[:2]) * frame_size
   sides += 2 * settings.margin * jnp.sqrt(sides.prod())
   sides = sides.clip(settings.least_side * jnp.sqrt(frame_size.prod()))
-  sides = (sides / frame_size).clip(max=1)
-  corner = ((box[:2] + box[2:] - sides) / 2).clip(0, 1 - sides)
+  return _centred((box[:2] + box[2:]) / 2, (sides / frame_size).clip(max=1))
+
+
+def moved_to_peak(
+  window: Float[Array, "4"], logits: Float[Array, "n n"]
+) -> Float[Array, "4"]:
+  """`window`, moved to the highest of the `logits` that cover the frame."""
+  row, column = jnp.unravel_index(logits.argmax(), logits.shape)
+  peak = (jnp.stack([column, row]) + 0.5) / len(logits)
+  return _centred(peak, window[2:] - window[:2])
+
+
+def _centred(centre: Float[Array, "2"], sides: Float[Array, "2"]) -> Array:
+  corner = (centre - sides / 2).clip(0, 1 - sides)
   return jnp.concatenate([corner, corner + sides])
 
 

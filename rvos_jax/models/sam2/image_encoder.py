@@ -1,11 +1,12 @@
 """Hiera and its feature pyramid."""
 
+import jax.numpy as jnp
 import numpy as np
 from einops import repeat
 from flax import nnx, struct
 from jaxtyping import Array, Float, Real
 
-from rvos_jax.layers.dense import Dense
+from rvos_jax.layers.dense import Dense, product
 from rvos_jax.models.sam2.config import VisionConfig
 from rvos_jax.models.sam2.hiera import Hiera
 
@@ -35,12 +36,20 @@ class ImageEncoder(nnx.Module):
     self.narrow8 = Dense(width, width // 4, rngs=rngs)
 
   def __call__(self, image: Real[Array, "size size 3"]) -> Features:
-    maps = reversed(self.backbone((image - _MEAN) / _STD))
-    stride32, stride16, stride8, stride4 = (
-      lateral(x) for lateral, x in zip(self.laterals, maps, strict=True)
-    )
+    map4, map8, map16, map32 = self.backbone((image - _MEAN) / _STD)
+    lateral32, lateral16, lateral8, lateral4 = self.laterals
+    coarse = repeat(lateral32(map32), "h w d -> (h 2) (w 2) d")
     return Features(
-      stride4=self.narrow4(stride4),
-      stride8=self.narrow8(stride8),
-      stride16=stride16 + repeat(stride32, "h w d -> (h 2) (w 2) d"),
+      stride4=_chain(lateral4, self.narrow4, map4),
+      stride8=_chain(lateral8, self.narrow8, map8),
+      stride16=lateral16(map16) + coarse,
     )
+
+
+def _chain(first: Dense, second: Dense, x: Float[Array, "h w c"]) -> Array:
+  """`second(first(x))` as one product, without the wide map in between."""
+  kernel = product(
+    "ij,jk->ik", first.kernel[...], second.kernel[...], dtype=first.dtype
+  )
+  bias = second(first(jnp.zeros(x.shape[-1])))
+  return product("hwi,ik->hwk", x, kernel, dtype=first.dtype) + bias

@@ -25,10 +25,14 @@ _HIDDEN_LOGIT = -1024.0
 class Prediction(struct.PyTreeNode):
   """One object in one frame."""
 
-  logits: Float[Array, "h w"]  # of the mask, over the network's whole input
+  # Mask logits over the network's whole input, supposing the object is there.
+  guess: Float[Array, "h w"]
   presence: Float[Array, ""]  # a logit, negative when the object is hidden
-  quality: Float[Array, ""]  # predicted IoU
   pointer: Float[Array, " d"]
+
+  @property
+  def logits(self) -> Float[Array, "h w"]:
+    return jnp.where(self.presence > 0, self.guess, _HIDDEN_LOGIT)
 
 
 class Sam2(nnx.Module):
@@ -81,9 +85,8 @@ class Sam2(nnx.Module):
     best = _best_alternative(candidates)
     pointer = self._select(candidates, mask=best, token=best).pointer
     return Prediction(
-      logits=jnp.where(mask, 10.0, -10.0),
+      guess=jnp.where(mask, 10.0, -10.0),
       presence=jnp.where(mask.any(), 10.0, -10.0),
-      quality=jnp.float32(1),
       pointer=jnp.where(mask.any(), pointer, self.hidden_pointer[...]),
     )
 
@@ -136,9 +139,8 @@ class Sam2(nnx.Module):
     is_present = candidates.presence > 0
     pointer = self.pointer_head(candidates.tokens[token])
     return Prediction(
-      logits=jnp.where(is_present, candidates.logits[mask], _HIDDEN_LOGIT),
+      guess=candidates.logits[mask],
       presence=candidates.presence,
-      quality=candidates.qualities[mask],
       pointer=jnp.where(is_present, pointer, self.hidden_pointer[...]),
     )
 
