@@ -1,0 +1,1 @@
+"""Training configs, which `rvos train` finds by their file names."""

@@ -1,0 +1,1 @@
+"""One train loop for every network, and a small task for each."""
