@@ -28,7 +28,7 @@ from etils import epath
 from flax import nnx
 from jax.typing import DTypeLike
 
-from rvos_jax.errors import WeightsError
+from rvos_jax.errors import InputError, WeightsError
 from rvos_jax.schema import from_plain
 from rvos_jax.variables import cast_kernels, named_arrays, with_arrays
 
@@ -65,7 +65,7 @@ class Checkpoint:
       WeightsError: there is no checkpoint, or it is damaged, from a newer
         release, or for another method.
     """
-    path = _step_folder(epath.Path(location).expanduser())
+    path = _step_folder(absolute(location))
     with reading(path):
       about = json.loads((path / ABOUT / "metadata").read_text())
       if about["format_version"] > FORMAT_VERSION:
@@ -124,6 +124,16 @@ class Checkpoint:
         )
 
 
+def absolute(location: str | os.PathLike[str]) -> epath.Path:
+  """A local or gs:// path, in the form that Orbax takes."""
+  text = os.fspath(location)
+  if text.startswith("gs://"):
+    return epath.Path(text)
+  if "://" in text:
+    raise InputError(f"{text} is neither a local path nor a gs:// bucket")
+  return epath.Path(text).expanduser().resolve()
+
+
 def saved_steps(workdir: epath.Path) -> list[epath.Path]:
   """The folders of a work folder's finished checkpoints, oldest first."""
   folder = workdir / CHECKPOINTS
@@ -149,8 +159,6 @@ def reading(path: epath.Path) -> Iterator[None]:
 
 
 def _step_folder(location: epath.Path) -> epath.Path:
-  # Orbax takes absolute paths only.
-  location = location.resolve()
   if (location / ABOUT).exists() or (location / WEIGHTS).exists():
     return location
   if steps := saved_steps(location):

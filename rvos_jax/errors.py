@@ -15,3 +15,7 @@ class WeightsError(RvosError):
 
 class OutputError(RvosError):
   """Results cannot be written where they were asked for."""
+
+
+class TrainingError(RvosError):
+  """A training run has diverged."""

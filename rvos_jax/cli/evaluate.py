@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import rvos_jax
 from rvos_jax.cli.benchmark_options import add_benchmark_options, load_from_args
+from rvos_jax.cli.hosts import start_distributed
 from rvos_jax.cli.method_options import add_method_options, build_segmenter
 from rvos_jax.cli.scoring_options import (
   add_scoring_options,
@@ -13,7 +14,7 @@ from rvos_jax.cli.scoring_options import (
   score_from_args,
 )
 from rvos_jax.errors import InputError
-from rvos_jax.evaluation.protocols import PROMPTS
+from rvos_jax.evaluation.protocols import MARK_PROMPTS, PROMPTS
 
 if TYPE_CHECKING:
   from rvos_jax.evaluation.plan import Plan
@@ -36,7 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     "--prompt",
     choices=PROMPTS,
     default="sentence",
-    help="give the sentence (default), or the object's first true box or mask",
+    help="the sentence (default), the object's first true box or mask, or the"
+    " sentence with its mask or with the refiner's oracles",
   )
   add_scoring_options(parser)
   add_method_options(parser)
@@ -101,7 +103,7 @@ def _make_plan(args: argparse.Namespace) -> "Plan":
   benchmark = load_from_args(args)
   records = planning.select_videos(benchmark, args.videos)
   sets = planning.select_sentence_sets(records, args.sentence_sets)
-  uses_sentences = args.prompt == "sentence"
+  uses_sentences = args.prompt not in MARK_PROMPTS
   if uses_sentences and not any(record.expressions for record in records):
     raise InputError(
       f"{args.root} has no sentences for these videos; add the sentence files,"
@@ -110,8 +112,8 @@ def _make_plan(args: argparse.Namespace) -> "Plan":
   for record in records:
     if record.source is None:
       raise InputError(f"{args.root} has no frames of {record.name}")
-    if record.annotations is None and not uses_sentences:
-      raise InputError(f"{record.name} has no true {args.prompt} to start from")
+    if record.annotations is None and args.prompt != "sentence":
+      raise InputError(f"{record.name} has no truth for --prompt {args.prompt}")
   return planning.make_plan(benchmark, records, sets if uses_sentences else ())
 
 
@@ -120,13 +122,10 @@ def _host_share(args: argparse.Namespace) -> tuple[int, int]:
   import jax
 
   if args.distributed:
-    try:
-      jax.distributed.initialize(shutdown_timeout_seconds=_LONGEST_WAIT_SECONDS)
-    except (ValueError, RuntimeError) as error:
-      raise InputError(
-        f"jax.distributed cannot start ({error}); pass --num-hosts and"
-        " --host-index instead"
-      ) from error
+    start_distributed(
+      instead="--num-hosts and --host-index",
+      shutdown_timeout_seconds=_LONGEST_WAIT_SECONDS,
+    )
   match args.host_index, args.num_hosts:
     case None, None:
       return jax.process_index(), jax.process_count()

@@ -10,7 +10,7 @@ from typing import NoReturn
 import rvos_jax
 from rvos_jax.errors import RvosError
 
-_COMMANDS = ("segment", "score", "evaluate", "prepare")
+_COMMANDS = ("segment", "score", "evaluate", "prepare", "train")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,8 +36,19 @@ def build_parser() -> argparse.ArgumentParser:
   return parser
 
 
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+  """A command with `overrides` gets the arguments that it did not declare."""
+  parser = build_parser()
+  args, others = parser.parse_known_args(argv)
+  if "overrides" in args:
+    args.overrides = others
+  elif others:
+    parser.error(f"unrecognized arguments: {' '.join(others)}")
+  return args
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-  args = build_parser().parse_args(argv)
+  args = parse(argv)
   # A scheduler's SIGTERM gets the same clean-up as Ctrl-C.
   signal.signal(signal.SIGTERM, signal.default_int_handler)
   try:

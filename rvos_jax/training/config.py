@@ -47,7 +47,8 @@ def load_task(name: str, overrides: Mapping[str, str]) -> Task:
       guesses = difflib.get_close_matches(key, known, n=1)
       hint = f"did you mean {guesses[0]}?" if guesses else _listing(known)
       raise InputError(f"{name} has no key {key}; {hint}")
-    config[key] = text if isinstance(known[key], str) else _literal(text)
+    value = text if isinstance(known[key], str) else _literal(text)
+    config.update_from_flattened_dict({key: value})
   values = config.to_dict()
   return from_plain(values.pop("task"), values, source=name)
 

@@ -70,3 +70,7 @@ class Settings:
     """The names of the fields declared with `may_change`."""
     fields = dataclasses.fields(cls)
     return frozenset(f.name for f in fields if _MAY_CHANGE in f.metadata)
+
+  @property
+  def microbatch_size(self) -> int:
+    return self.batch_size // self.microbatches
