@@ -59,15 +59,15 @@ class BenchmarkBuilder(ShardBasedBuilder, skip_registration=True):  # type: igno
         f"{self.name} is not prepared in {self.data_dir_root}; run `rvos"
         " prepare`, or give its builder a `source`"
       )
-    splits, quality = self._source.splits, self._source.jpeg_quality
+    source, splits = self._source, self._source.splits
     index: dict[str, list[Any]] = {split.split: [] for split in splits}
-    self.info.metadata.update(settings=self._source.settings, videos=index)
+    self.info.metadata.update(settings=source.settings, videos=index)
 
     def shard(split: Benchmark, first: int) -> _Shard:
       entries = index[split.split]
       start = sum(len(entry["frame_names"]) for entry in entries)
       for name in split.videos[first : first + self.VIDEOS_PER_SHARD]:
-        entry, examples = encode_video(split.read_video(name), start, quality)
+        entry, examples = encode_video(split.read_video(name), start, source)
         entries.append(dataclasses.asdict(entry))
         yield from enumerate(examples, start)
         start += len(examples)

@@ -1,15 +1,19 @@
 """Turns a video's record into TFDS examples and its entry in the index."""
 
+import itertools
 from collections.abc import Iterator
+
+from rvos_jax.data_prep.source import Source
 
 from rvos_jax.datasets import stored
 from rvos_jax.datasets.records import Annotation, Annotations, VideoRecord
 from rvos_jax.errors import InputError
+from rvos_jax.flow import FlowEstimator, Magnitude, stream_motion
 from rvos_jax.video import Video
 
 
 def encode_video(
-  record: VideoRecord, start: int, jpeg_quality: int | None
+  record: VideoRecord, start: int, source: Source
 ) -> tuple[stored.PreparedVideo, list[stored.Example]]:
   """Returns the entry of a video that begins at `start`, and its examples."""
   video = record.open_video()
@@ -19,14 +23,20 @@ def encode_video(
     object_id: [] for object_id in (truth.object_ids if truth else ())
   }
   examples = []
-  for frame, image in enumerate(_encoded_frames(record, video, jpeg_quality)):
+  images = _encoded_frames(record, video, source.jpeg_quality)
+  magnitudes = _magnitudes(video, source.flow)
+  for frame, (image, magnitude) in enumerate(
+    zip(images, magnitudes, strict=True)
+  ):
     annotation = None
     if truth and frame in annotated:
       annotation = _read_fitting(truth, frame, video, record.name)
       for object_id, mask in annotation.masks.items():
         if mask.box:
           visible[object_id].append(frame)
-    examples.append(stored.encode_example(record, frame, image, annotation))
+    examples.append(
+      stored.encode_example(record, frame, image, magnitude, annotation)
+    )
   entry = stored.PreparedVideo(
     record.name,
     start,
@@ -52,6 +62,14 @@ def _encoded_frames(
       yield record.source[frame].read_bytes()
     else:
       yield stored.encode_picture(pixels, jpeg_quality)
+
+
+def _magnitudes(
+  video: Video, flow: FlowEstimator | None
+) -> Iterator[Magnitude | None]:
+  if flow is None or len(video) == 1:
+    return itertools.repeat(None, len(video))
+  return (motion.magnitude for motion in stream_motion(video, flow))
 
 
 def _read_fitting(

@@ -12,6 +12,7 @@ from rvos_jax import datasets
 from rvos_jax.datasets.listing import AbsentSplitError
 from rvos_jax.datasets.records import Benchmark
 from rvos_jax.errors import InputError
+from rvos_jax.flow import FlowEstimator
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Source:
     split: By default, every split that has a video on disk.
     options: For the reader; see `load_benchmark`.
     jpeg_quality: Stores the frames of video files as JPEG instead of PNG.
+    flow: Stores the magnitude of this estimator's flow beside each frame.
   """
 
   benchmark: str
@@ -31,6 +33,7 @@ class Source:
   split: str | None = None
   options: Mapping[str, Any] = dataclasses.field(default_factory=dict)
   jpeg_quality: int | None = None
+  flow: FlowEstimator | None = None
 
   def __post_init__(self) -> None:
     if self.jpeg_quality is not None and not 1 <= self.jpeg_quality <= 100:
@@ -65,4 +68,5 @@ class Source:
       "splits": {split.split: len(split) for split in self.splits},
       "options": {key: str(value) for key, value in self.options.items()},
       "jpeg_quality": self.jpeg_quality,
+      "flow": self.flow.settings if self.flow else None,
     }

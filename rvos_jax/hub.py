@@ -31,13 +31,16 @@ class ModelFiles:
   def weights(self) -> pathlib.Path:
     return self.folder / _WEIGHTS
 
-  def config(self, model_type: str) -> dict[str, Any]:
-    """Reads config.json, which must describe a `model_type`."""
+  def read_config(self) -> dict[str, Any]:
     path = self.folder / _CONFIG
     try:
-      config = dict(json.loads(path.read_bytes()))
+      return dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
       raise WeightsError(f"{path} is damaged: {error}") from error
+
+  def config(self, model_type: str) -> dict[str, Any]:
+    """Reads config.json, which must describe a `model_type`."""
+    config = self.read_config()
     if (found := config.get("model_type")) != model_type:
       raise WeightsError(
         f"{self.name} is a model of type {found!r}, not {model_type!r}"

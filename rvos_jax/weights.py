@@ -34,7 +34,7 @@ class WeightTable:
   layouts: Mapping[str, str] = dataclasses.field(default_factory=dict)
   # The lengths of axes that those patterns split off.
   axis_sizes: Mapping[str, int] = dataclasses.field(default_factory=dict)
-  # Tensors that the reference stores but does not use for this task.
+  # Regular expressions for the whole names of tensors that this task ignores.
   unused: frozenset[str] = frozenset()
 
   def parameter(self, tensor: str, parameters: Mapping[str, object]) -> str:
@@ -101,7 +101,7 @@ def _match(
   """Returns the one tensor that fills each parameter."""
   matched: dict[str, str] = {}
   for tensor in tensors:
-    if tensor in table.unused:
+    if any(re.fullmatch(pattern, tensor) for pattern in table.unused):
       continue
     name = table.parameter(tensor, parameters)
     if name not in parameters or name in matched:

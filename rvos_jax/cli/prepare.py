@@ -22,6 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     help="store the frames of video files as JPEG (1-100), not lossless PNG",
   )
   parser.add_argument(
+    "--flow",
+    metavar="dis|DIR",
+    help="also store the flow magnitude that the refiner trains on, from"
+    " OpenCV's DIS or a folder of .flo files",
+  )
+  parser.add_argument(
     "--overwrite",
     action="store_true",
     help="replace this benchmark's earlier data in --data-dir",
@@ -32,6 +38,7 @@ def run(args: argparse.Namespace) -> None:
   import tqdm
 
   from rvos_jax.data_prep.source import Source
+  from rvos_jax.flow import choose_estimator
 
   source = Source(
     args.benchmark,
@@ -39,6 +46,7 @@ def run(args: argparse.Namespace) -> None:
     args.split,
     benchmark_options.reader_options(args),
     args.jpeg_quality,
+    choose_estimator(args.flow) if args.flow else None,
   )
   total = sum(map(len, source.splits))
 

@@ -3,7 +3,7 @@
 import collections
 import functools
 import pathlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import scipy.io
@@ -23,6 +23,10 @@ from rvos_jax.errors import InputError
 from rvos_jax.masks import Mask
 
 _OFFICIAL_SIZE = 928
+# A clip's masks are one file. Keep those of the clips that threads are reading.
+_CACHED_CLIPS = 16
+
+_Masks = Bool[np.ndarray, "height width frames"]
 
 LAYOUT = "puppet_mask/<action>/<video>/puppet_mask.mat"
 USUAL_SPLITS = ("test",)
@@ -39,6 +43,7 @@ def load(
   sentence_file = root / "jhmdb_annotation.txt"
   expressions = read_sentences(sentence_file) if sentence_file.exists() else {}
   scored = read_frame_list(pathlib.Path(frame_list)) if frame_list else None
+  read_masks = functools.lru_cache(_CACHED_CLIPS)(_read_masks)
 
   def read_video(name: str) -> VideoRecord:
     clip = pathlib.Path(actions[name], name)
@@ -59,7 +64,7 @@ def load(
       frame_names,
       source,
       expressions.get(name, ()),
-      _annotations(mask_file, frames),
+      _annotations(functools.partial(read_masks, mask_file), frames),
       categories={1: "person"},
       attributes=(actions[name],),
     )
@@ -126,12 +131,14 @@ def _count_masks(path: pathlib.Path) -> int:
     return (*shapes["part_mask"], 1)[2]
 
 
-def _annotations(path: pathlib.Path, frames: Iterable[int]) -> Annotations:
-  @functools.cache
-  def read_masks() -> Bool[np.ndarray, "height width frames"]:
-    with files.reading(path, scipy.io.matlab.MatReadError):
-      return np.atleast_3d(scipy.io.loadmat(path)["part_mask"]) != 0
+def _read_masks(path: pathlib.Path) -> _Masks:
+  with files.reading(path, scipy.io.matlab.MatReadError):
+    return np.atleast_3d(scipy.io.loadmat(path)["part_mask"]) != 0
 
+
+def _annotations(
+  read_masks: Callable[[], _Masks], frames: Iterable[int]
+) -> Annotations:
   def read_frame(frame: int) -> Annotation:
     pixels = read_masks()[..., frame]
     height, width = pixels.shape

@@ -19,6 +19,7 @@ from jaxtyping import UInt8
 from rvos_jax.datasets import files, stored
 from rvos_jax.datasets.records import Annotation
 from rvos_jax.errors import InputError
+from rvos_jax.flow import Magnitude
 
 # TFDS's description of a data set. It is written last, so it marks a whole one.
 INFO_FILE = "dataset_info.json"
@@ -36,6 +37,7 @@ class PreparedSplit:
 
   Attributes:
     videos: The index, in the benchmark's order.
+    has_flow: Whether it was prepared with `--flow`.
   """
 
   def __init__(
@@ -55,16 +57,13 @@ class PreparedSplit:
           f"{folder} has no split {split!r}, only {', '.join(index)}"
         )
       self.videos = tuple(map(stored.PreparedVideo.from_json, index[split]))
+      self.has_flow = bool(builder.info.metadata["settings"].get("flow"))
       self._examples = builder.as_data_source(split)
     self._folder = folder
 
   def read(self, video: stored.PreparedVideo, frames: Sequence[int]) -> Clip:
     """Reads and decodes only `frames`, which may repeat, in the order given."""
-    for frame in frames:
-      if not 0 <= frame < len(video.frame_names):
-        raise IndexError(f"{video.name} has no frame {frame}")
-    with files.reading(f"{video.name} in {self._folder}", RuntimeError):
-      examples = [self._examples[video.start + frame] for frame in frames]
+    examples = [self._fetch(video, frame) for frame in frames]
     return Clip(
       np.stack([stored.decode_frame(example) for example in examples]),
       tuple(
@@ -72,6 +71,18 @@ class PreparedSplit:
         for example in examples
       ),
     )
+
+  def read_magnitude(
+    self, video: stored.PreparedVideo, frame: int
+  ) -> Magnitude | None:
+    """A frame's flow magnitude; None without `has_flow`, and for a still."""
+    return stored.decode_magnitude(self._fetch(video, frame))
+
+  def _fetch(self, video: stored.PreparedVideo, frame: int) -> stored.Example:
+    if not 0 <= frame < len(video.frame_names):
+      raise IndexError(f"{video.name} has no frame {frame}")
+    with files.reading(f"{video.name} in {self._folder}", RuntimeError):
+      return self._examples[video.start + frame]
 
 
 def dataset_folder(

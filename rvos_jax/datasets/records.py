@@ -154,7 +154,10 @@ class VideoRecord:
     if self.source is None:
       raise InputError(f"{self.name}: this copy has masks but no frames")
     if isinstance(self.source, tuple):
-      return video.open_frames(self.source)
+      frames = video.open_frames(self.source)
+      # Flow files are found by the name of this folder.
+      frames.source = str(self.source[0].absolute().parent)
+      return frames
     return video.open_video(self.source)
 
 

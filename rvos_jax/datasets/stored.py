@@ -20,6 +20,7 @@ from jaxtyping import Bool, Int
 from PIL import Image
 
 from rvos_jax.datasets.records import Annotation, Expression, VideoRecord
+from rvos_jax.flow import Magnitude
 from rvos_jax.masks import Mask
 from rvos_jax.video import Frame
 from rvos_jax.video.pictures import as_shown
@@ -93,6 +94,7 @@ def features() -> tfds.features.FeaturesDict:
       "video": tfds.features.Text(),
       "frame": np.int32,
       "image": encoded,
+      "motion": encoded,
       "annotated": np.bool_,
       "objects": tfds.features.Sequence({"id": np.int32, **mask}),
       "void": mask,
@@ -101,13 +103,18 @@ def features() -> tfds.features.FeaturesDict:
 
 
 def encode_example(
-  record: VideoRecord, frame: int, image: bytes, annotation: Annotation | None
+  record: VideoRecord,
+  frame: int,
+  image: bytes,
+  magnitude: Magnitude | None,
+  annotation: Annotation | None,
 ) -> Example:
   masks = annotation.masks if annotation else {}
   return {
     "video": record.name,
     "frame": frame,
     "image": image,
+    "motion": b"" if magnitude is None else encode_picture(magnitude),
     "annotated": annotation is not None,
     "objects": [{"id": key, **_encode_mask(masks[key])} for key in masks],
     "void": _encode_mask(annotation.void if annotation else Mask.empty()),
@@ -115,7 +122,7 @@ def encode_example(
 
 
 def encode_picture(
-  pixels: Frame | Bool[np.ndarray, "rows columns"],
+  pixels: Frame | Magnitude | Bool[np.ndarray, "rows columns"],
   jpeg_quality: int | None = None,
 ) -> bytes:
   """Returns a PNG file, or a JPEG file if given a quality."""
@@ -129,6 +136,11 @@ def encode_picture(
 
 def decode_frame(example: Example) -> Frame:
   return as_shown(Image.open(io.BytesIO(example["image"])))
+
+
+def decode_magnitude(example: Example) -> Magnitude | None:
+  png = example.get("motion")
+  return np.array(Image.open(io.BytesIO(png))) if png else None
 
 
 def decode_annotation(

@@ -1,3 +1,5 @@
+import cv2
+import numpy as np
 import pytest
 from etils.epath import backend
 from fsspec.implementations.memory import MemoryFileSystem
@@ -134,3 +136,24 @@ def test_a_refusing_bucket_is_one_line(bucket, run, monkeypatch):
   status, _, err = run("gs://mock/data")
   assert status == 1
   assert err.endswith("gs://mock/data/davis2017/1.0.0: 401, no access\n")
+
+
+def test_flow_files_are_found_by_the_name_of_each_video(run, tmp_path):
+  flows = tmp_path / "flow"
+  flows.mkdir()
+  options = ("--split", "val", "--flow", str(flows))
+  status, _, err = run(tmp_path / "data", *options)
+  assert (status, err.count("\n")) == (1, 1)
+  assert "classic-car/forward/00000.flo is missing" in err
+  for direction in ("forward", "backward"):
+    (flows / "classic-car" / direction).mkdir(parents=True)
+    for frame in range(4):
+      flow = np.zeros((32, 48, 2), np.float32)
+      flow[frame, 7] = 5
+      path = flows / f"classic-car/{direction}/{frame:05d}.flo"
+      cv2.writeOpticalFlow(str(path), flow)
+  assert run(tmp_path / "data", *options)[0] == 0
+  split = PreparedSplit("davis2017", tmp_path / "data", "val")
+  magnitude = split.read_magnitude(split.videos[0], 2)
+  assert np.argwhere(magnitude).tolist() == [[2, 7]]
+  assert "prepared with flow" in run(tmp_path / "data", "--split", "val")[2]

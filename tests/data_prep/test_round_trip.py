@@ -13,6 +13,7 @@ from rvos_jax.data_prep.staging import prepare
 from rvos_jax.datasets import BENCHMARKS, load_benchmark
 from rvos_jax.datasets.prepared import PreparedSplit
 from rvos_jax.errors import InputError
+from rvos_jax.flow import Dis, stream_motion
 from tests import benchmark_fixtures as fixtures
 
 
@@ -65,6 +66,8 @@ def test_data_of_version_1_still_opens(tmp_path):
   assert_holds(split, fixtures.write_davis2017(tmp_path)["val"])
   frames = split.read(split.videos[0], [3]).frames
   assert np.abs(frames[0] - fixtures.frame(3).astype(int)).mean() < 4
+  assert not split.has_flow
+  assert split.read_magnitude(split.videos[0], 3) is None
 
 
 def test_real_files_read_back(real_data, tmp_path):
@@ -168,3 +171,18 @@ def test_what_is_not_there_is_named(davis, tmp_path):
   with pytest.raises(InputError, match=r"cannot read .*davis2017"):
     split = PreparedSplit("davis2017", tmp_path, "val")
     read_all(split, split.videos[0])
+
+
+@pytest.mark.parametrize("name", ["davis2017", "jhmdb", "saliency"])
+def test_flow_is_stored_beside_the_frames_of_videos(name, tmp_path):
+  fixtures.WRITERS[name](tmp_path / "root")
+  source = Source(name, tmp_path / "root", flow=Dis())
+  prepare(source, tmp_path)
+  benchmark = source.splits[-1]
+  split = PreparedSplit(name, tmp_path, benchmark.split)
+  assert split.has_flow
+  for video, record in zip(split.videos, benchmark, strict=True):
+    for motion in stream_motion(record.open_video(), Dis()):
+      expected = None if name == "saliency" else motion.magnitude
+      found = split.read_magnitude(video, motion.index)
+      np.testing.assert_array_equal(found, expected)

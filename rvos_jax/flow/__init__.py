@@ -1,0 +1,27 @@
+"""Optical flow: its estimators, and what the methods make of it."""
+
+from rvos_jax.flow.dis import Dis
+from rvos_jax.flow.estimator import Flow, FlowEstimator, FlowPair
+from rvos_jax.flow.flo import FloFiles
+from rvos_jax.flow.motion import (
+  Magnitude,
+  Motion,
+  motion_magnitude,
+  stream_motion,
+  warp_mask,
+)
+from rvos_jax.flow.options import choose_estimator
+
+__all__ = [
+  "Dis",
+  "FloFiles",
+  "Flow",
+  "FlowEstimator",
+  "FlowPair",
+  "Magnitude",
+  "Motion",
+  "choose_estimator",
+  "motion_magnitude",
+  "stream_motion",
+  "warp_mask",
+]

@@ -1,0 +1,62 @@
+"""Examples from prepared benchmarks: one for each sight of each object."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rvos_jax.datasets.prepared import PreparedSplit
+from rvos_jax.errors import InputError
+from rvos_jax.models.refiner import RefinerConfig
+from rvos_jax.training.refiner.augmentation import Scene, make_example
+from rvos_jax.training.refiner.example import Example
+from rvos_jax.training.refiner.settings import Augmentation, Source
+
+
+class PreparedExamples:
+  """Videos bring their stored motion, and stills get a synthetic one."""
+
+  def __init__(
+    self,
+    sources: Sequence[Source],
+    data_dir: str,
+    network: RefinerConfig,
+    augmentation: Augmentation,
+  ):
+    splits = [_open(source, data_dir, network.use_flow) for source in sources]
+    self._sights = [
+      (split, video, object_id, frame)
+      for split in splits
+      for video in split.videos
+      for object_id, frames in video.visible.items()
+      for frame in frames
+    ]
+    self._framing = network.framing
+    self._augmentation = augmentation
+
+  def __len__(self) -> int:
+    return len(self._sights)
+
+  def make(self, index: int, rng: np.random.Generator) -> Example:
+    split, video, object_id, frame = self._sights[index]
+    (image,), (annotation,) = split.read(video, [frame])
+    assert annotation is not None
+    scene = Scene(
+      image,
+      annotation.masks[object_id],
+      split.read_magnitude(video, frame),
+      annotation.void,
+    )
+    return make_example(scene, self._framing, self._augmentation, rng)
+
+
+def _open(source: Source, data_dir: str, use_flow: bool) -> PreparedSplit:
+  split = PreparedSplit(source.benchmark, data_dir, source.split)
+  if not any(frames for v in split.videos for frames in v.visible.values()):
+    raise InputError(f"{source.benchmark}'s split {source.split} has no masks")
+  moves = any(len(video.frame_names) > 1 for video in split.videos)
+  if use_flow and moves and not split.has_flow:
+    raise InputError(
+      f"{source.benchmark} in {data_dir} has no optical flow; run `rvos"
+      " prepare` again with `--flow dis --overwrite`"
+    )
+  return split
