@@ -74,5 +74,5 @@ def warp_mask(
 
 
 def _length_from_median(flow: Flow) -> np.ndarray:
-  x, y = (part - np.median(part) for part in np.moveaxis(flow, -1, 0))
+  x, y = (flow[..., axis] - np.median(flow[..., axis]) for axis in (0, 1))
   return np.sqrt(x * x + y * y)
