@@ -42,6 +42,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
   args, others = parser.parse_known_args(argv)
   if "overrides" in args:
     args.overrides = others
+  elif "sentences" in args and not any(o.startswith("-") for o in others):
+    # argparse leaves behind the positionals that follow an option.
+    args.sentences = [*args.sentences, *others]
   elif others:
     parser.error(f"unrecognized arguments: {' '.join(others)}")
   return args
