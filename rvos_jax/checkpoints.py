@@ -9,6 +9,7 @@ A work folder holds `checkpoints/<step>/`, each of them an Orbax checkpoint
 that stands alone, with these items:
 
   about      JSON: format_version, rvos_jax_version, method, step, settings
+             and, optionally, a checksum of each other item
   weights    float32 parameters and batch statistics, by dotted path
   optimizer  the optimiser's state, which only a resumed run reads
 """
@@ -17,6 +18,7 @@ import contextlib
 import dataclasses
 import json
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self, TypeVar
 
@@ -27,6 +29,7 @@ import orbax.checkpoint as ocp
 from etils import epath
 from flax import nnx
 from jax.typing import DTypeLike
+from jaxtyping import PyTree
 
 from rvos_jax.errors import InputError, WeightsError
 from rvos_jax.schema import from_plain
@@ -51,11 +54,13 @@ class Checkpoint:
     path: The step's folder.
     step: How many updates the weights have had in their run.
     settings: The run's whole config, as plain data.
+    checksums: By item.
   """
 
   path: epath.Path
   step: int
   settings: Mapping[str, Any]
+  checksums: Mapping[str, int]
 
   @classmethod
   def open(cls, location: str | os.PathLike[str], *, method: str) -> Self:
@@ -77,7 +82,8 @@ class Checkpoint:
         raise WeightsError(
           f"{path} is for the method {about['method']}, not {method}"
         )
-      return cls(path, about["step"], about["settings"])
+      checksums = about.get("checksums", {})
+      return cls(path, about["step"], about["settings"], checksums)
 
   def network(self, cls: type[T]) -> T:
     """Returns the task's `network` settings, whose dataclass is `cls`."""
@@ -105,9 +111,16 @@ class Checkpoint:
       stored = handler.metadata(self.path / WEIGHTS).tree
       self._check_fit(stored, expected)
       as_numpy = dict.fromkeys(stored, ocp.RestoreArgs(restore_type=np.ndarray))
-      return handler.restore(
+      weights = handler.restore(
         self.path / WEIGHTS, args=ocp.args.PyTreeRestore(restore_args=as_numpy)
       )
+    self.verify(WEIGHTS, weights)
+    return weights
+
+  def verify(self, item: str, arrays: PyTree) -> None:
+    """Catches changed bytes, which Orbax reads without complaint."""
+    if item in self.checksums and checksum(arrays) != self.checksums[item]:
+      raise _damaged(self.path)
 
   def _check_fit(
     self, stored: Mapping[str, Any], expected: Mapping[str, Any]
@@ -122,6 +135,20 @@ class Checkpoint:
           f"{self.path} does not fit the model: {name} is {has} in the"
           f" checkpoint and {needs} in the model"
         )
+
+
+def checksum(arrays: PyTree) -> int:
+  """Sums the values' bits, which gives one answer however they are sharded."""
+  leaves = jax.tree.leaves(arrays)
+  on_device = isinstance(leaves[0], jax.Array)
+  sums = jax.jit(_bit_sums)(leaves) if on_device else _bit_sums(leaves)
+  return sum(map(int, jax.device_get(sums)))
+
+
+def _bit_sums(arrays: list[Any]) -> list[Any]:
+  return [
+    x.astype("float32").view("uint32").sum(dtype="uint32") for x in arrays
+  ]
 
 
 def absolute(location: str | os.PathLike[str]) -> epath.Path:
@@ -147,15 +174,29 @@ def saved_steps(workdir: epath.Path) -> list[epath.Path]:
 @contextlib.contextmanager
 def reading(path: epath.Path) -> Iterator[None]:
   """Turns the errors of reading a checkpoint into one line."""
+  hook = sys.unraisablehook
+
+  def unless_abandoned(event: "sys.UnraisableHookArgs") -> None:
+    if str(event.exc_value) != "Event loop is closed":
+      hook(event)
+
+  # When one read fails, each of those in flight prints a traceback as it ends,
+  # which can be later than this block. So after a failure the hook stays.
+  sys.unraisablehook = unless_abandoned
   try:
     yield
   except WeightsError:
     raise
   except Exception as error:  # Orbax wraps read errors in a bare Exception
-    raise WeightsError(
-      f"the checkpoint {path} is damaged or unreadable; restore it from a"
-      " copy, or move it away to use the one before it"
-    ) from error
+    raise _damaged(path) from error
+  sys.unraisablehook = hook
+
+
+def _damaged(path: epath.Path) -> WeightsError:
+  return WeightsError(
+    f"the checkpoint {path} is damaged or unreadable; restore it from a copy,"
+    " or move it away to use the one before it"
+  )
 
 
 def _step_folder(location: epath.Path) -> epath.Path:

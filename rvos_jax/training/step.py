@@ -99,6 +99,8 @@ class Steps:
   ) -> tuple[Weights, Weights, Scores]:
     """Averages gradients over microbatches, which pass statistics along."""
     count = self._task.microbatches
+    # On a CPU, convolutions' gradients are many times slower inside a loop.
+    unrolled = count == 1 or jax.default_backend() == "cpu"
 
     def add(
       carry: tuple[Weights, Weights], inputs: tuple[Batch, Array]
@@ -114,6 +116,7 @@ class Steps:
       add,
       (optax.tree.zeros_like(params), others),
       (batch, jax.random.split(key, count)),
+      unroll=0 if unrolled else 1,  # `True` would keep a loop of one trip
     )
     return gradients, others, jax.tree.map(jnp.ravel, scores)
 

@@ -27,7 +27,15 @@ A task's module imports its data code (TFDS, av) inside `train_examples` and
 import abc
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import (
+  Any,
+  ClassVar,
+  Generic,
+  NamedTuple,
+  Protocol,
+  TypeAlias,
+  TypeVar,
+)
 
 import numpy as np
 import optax
@@ -39,9 +47,9 @@ from rvos_jax.training.settings import Settings
 Model = TypeVar("Model", bound=nnx.Module)
 
 # A NamedTuple of NumPy arrays, whose shapes are the same in every example.
-Example = PyTree
+Example: TypeAlias = Any
 # The same type, holding JAX arrays with a leading batch axis.
-Batch = PyTree
+Batch: TypeAlias = Any
 
 
 class Examples(Protocol):

@@ -61,15 +61,17 @@ class Workdir:
       yield lambda step, state: manager.save(step, args=self._pack(step, state))
 
   def _pack(self, step: int, state: TrainState) -> ocp.args.Composite:
+    items = _items(state)
     about = {
       "format_version": checkpoints.FORMAT_VERSION,
       "rvos_jax_version": rvos_jax.__version__,
       "method": self._task.method,
       "step": step,
       "settings": dataclasses.asdict(self._task),
+      "checksums": {k: checkpoints.checksum(v) for k, v in items.items()},
     }
-    items = {k: ocp.args.StandardSave(v) for k, v in _items(state).items()}
-    return ocp.args.Composite(**items, **{ABOUT: ocp.args.JsonSave(about)})
+    arrays = {k: ocp.args.StandardSave(v) for k, v in items.items()}
+    return ocp.args.Composite(**arrays, **{ABOUT: ocp.args.JsonSave(about)})
 
   def _refuse_foreign_files(self) -> None:
     if not self.path.exists():
@@ -105,6 +107,8 @@ def restore(checkpoint: Checkpoint, like: TrainState) -> TrainState:
       name: reader.restore(checkpoint.path / name, target)
       for name, target in _items(like).items()
     }
+  for name, arrays in items.items():
+    checkpoint.verify(name, arrays)
   optimizer = items[OPTIMIZER]
   return TrainState(optimizer["step"], items[WEIGHTS], optimizer["state"])
 
