@@ -16,6 +16,7 @@ that stands alone, with these items:
 
 import contextlib
 import dataclasses
+import importlib.util
 import json
 import os
 import sys
@@ -155,6 +156,8 @@ def absolute(location: str | os.PathLike[str]) -> epath.Path:
   """A local or gs:// path, in the form that Orbax takes."""
   text = os.fspath(location)
   if text.startswith("gs://"):
+    if not importlib.util.find_spec("gcsfs"):
+      raise InputError(f"{text} is in a bucket; install rvos-jax[gcs]")
     return epath.Path(text)
   if "://" in text:
     raise InputError(f"{text} is neither a local path nor a gs:// bucket")

@@ -84,6 +84,7 @@ class _Run:
 
   def train(self, state: TrainState, save: Save, log: Log) -> int:
     task, step = self.task, int(state.step)
+    first = step + 1
     self._describe(log)
     schedule = task.schedule()
     progress = Progress(task.batch_size)
@@ -99,7 +100,8 @@ class _Run:
         if stopping or evaluating or self._due(step, task.checkpoint_every):
           progress.settle()
           save(step, state)
-        if stopping or self._due(step, task.log_every):
+        # The first step by itself, so that compiling spoils no later speed.
+        if stopping or step == first or self._due(step, task.log_every):
           rate = {"learning_rate": float(schedule(step - 1))}
           log.scalars(step, "train", progress.summary() | rate)
         if stopping:

@@ -67,9 +67,13 @@ class Settings:
 
   @classmethod
   def changeable(cls) -> frozenset[str]:
-    """The names of the fields declared with `may_change`."""
-    fields = dataclasses.fields(cls)
-    return frozenset(f.name for f in fields if _MAY_CHANGE in f.metadata)
+    """The fields that this class or a base declares with `may_change`."""
+    return frozenset(
+      field.name
+      for base in filter(dataclasses.is_dataclass, cls.__mro__)
+      for field in dataclasses.fields(base)
+      if _MAY_CHANGE in field.metadata
+    )
 
   @property
   def microbatch_size(self) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import jax
 import orbax.checkpoint as ocp
+from etils import epath
 
 import rvos_jax
 from rvos_jax import checkpoints
@@ -21,7 +22,7 @@ from rvos_jax.training.task import Task
 # The settings, for people to read. It also marks the folder as a run's.
 _CONFIG = "train_config.json"
 
-Save = Callable[[int, TrainState], object]
+Save = Callable[[int, TrainState], None]
 
 
 class Workdir:
@@ -57,8 +58,18 @@ class Workdir:
       preservation_policy=keep, cleanup_tmp_directories=True
     )
     folder = self.path / checkpoints.CHECKPOINTS
-    with ocp.CheckpointManager(folder, options=options) as manager:
-      yield lambda step, state: manager.save(step, args=self._pack(step, state))
+    manager = ocp.CheckpointManager(folder, options=options)
+
+    def save(step: int, state: TrainState) -> None:
+      items = self._pack(step, state)
+      with _writing(folder):
+        manager.save(step, args=items)
+
+    try:
+      yield save
+    finally:
+      with _writing(folder):
+        manager.close()
 
   def _pack(self, step: int, state: TrainState) -> ocp.args.Composite:
     items = _items(state)
@@ -111,6 +122,15 @@ def restore(checkpoint: Checkpoint, like: TrainState) -> TrainState:
     checkpoint.verify(name, arrays)
   optimizer = items[OPTIMIZER]
   return TrainState(optimizer["step"], items[WEIGHTS], optimizer["state"])
+
+
+@contextlib.contextmanager
+def _writing(folder: epath.Path) -> Iterator[None]:
+  try:
+    yield
+  except (OSError, ValueError) as error:  # TensorStore raises ValueError
+    cause = str(error).partition(" [")[0]  # what follows is its own trace
+    raise OutputError(f"cannot save in {folder}: {cause}") from error
 
 
 def _items(state: TrainState) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -30,7 +31,7 @@ def test_it_learns_and_keeps_the_latest_checkpoints(train, tmp_path):
   assert train(tmp_path, num_steps=60, held_out=21, **settings) == 0
   logged = runs.events(tmp_path)
   assert logged["eval/accuracy"][60] > 0.95
-  assert list(logged["train/loss"]) == [25, 50, 60]
+  assert list(logged["train/loss"]) == [1, 25, 50, 60]
   assert runs.saved(tmp_path) == [50, 60]
 
 
@@ -66,7 +67,7 @@ def test_a_finished_run_is_left_alone(train, copy, capsys):
 def test_an_unfinished_checkpoint_is_passed_over(train, finished, copy):
   folder = copy / "checkpoints"
   (folder / "6").rename(folder / "6.orbax-checkpoint-tmp")
-  assert train(copy, held_out=21, data_dir="moved") == 0
+  assert train(copy, held_out=21, data_dir="moved", log_every=2) == 0
   runs.assert_close(runs.weights(copy), runs.weights(finished), tolerance=0)
   assert sorted(path.name for path in folder.iterdir()) == ["2", "4", "6"]
 
@@ -127,6 +128,12 @@ def test_a_bad_config_file_is_one_line(tmp_path, capsys, text, message):
     config.write_text(text)
   assert main(["train", str(config), "--workdir", str(tmp_path / "run")]) == 1
   assert message in error_line(capsys)
+
+
+def test_a_bucket_needs_its_extra(train, monkeypatch, capsys):
+  monkeypatch.setitem(sys.modules, "gcsfs", None)
+  assert train("gs://bucket/run") == 1
+  assert "install rvos-jax[gcs]" in error_line(capsys)
 
 
 def test_other_settings_are_refused(train, copy, capsys):
