@@ -1,26 +1,31 @@
 """Box arithmetic. A box is x0, y0, x1, y1."""
 
+from typing import TypeVar
+
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float
 
+# NumPy arrays stay NumPy arrays, so that host code compiles nothing.
+AnyArray = TypeVar("AnyArray", Array, np.ndarray)
 
-def area(boxes: Float[Array, "... 4"]) -> Float[Array, "..."]:
+
+def area(boxes: AnyArray) -> AnyArray:
+  """Takes [..., 4], and gives [...]."""
   width, height = boxes[..., 2] - boxes[..., 0], boxes[..., 3] - boxes[..., 1]
   return width.clip(0) * height.clip(0)
 
 
-def iou(
-  a: Float[Array, "... 4"], b: Float[Array, "... 4"]
-) -> Float[Array, "..."]:
-  """Intersection over union, broadcast; 0 between boxes without area."""
-
-  def overlap(axis: int) -> Array:
-    start = jnp.maximum(a[..., axis], b[..., axis])
-    return (jnp.minimum(a[..., axis + 2], b[..., axis + 2]) - start).clip(0)
-
-  shared = overlap(0) * overlap(1)
+def iou(a: AnyArray, b: AnyArray) -> AnyArray:
+  """Intersection over union of broadcast [..., 4]; 0 for boxes without area."""
+  width, height = (
+    a[..., axis + 2].clip(max=b[..., axis + 2])
+    - a[..., axis].clip(b[..., axis])
+    for axis in (0, 1)
+  )
+  shared = width.clip(0) * height.clip(0)
   union = area(a) + area(b) - shared
-  return shared / jnp.where(union > 0, union, 1)
+  return shared / (union + (union == 0))
 
 
 def enclosing(mask: Bool[Array, "h w"]) -> Float[Array, "4"]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
-from jaxtyping import Bool, UInt8
+from jaxtyping import Bool, Float, UInt8
 
 Box = tuple[int, int, int, int]
 
@@ -18,6 +18,8 @@ class Mask:
   pixels: Bool[np.ndarray, "rows columns"]
   left: int = 0
   top: int = 0
+  # Where a method knows it: the logit of each pixel, in sixteenths.
+  confidence: UInt8[np.ndarray, "rows columns"] | None = None
 
   @classmethod
   def empty(cls) -> Self:
@@ -35,6 +37,13 @@ class Mask:
     columns = np.flatnonzero(pixels.any(axis=0))
     pixels = pixels[:, columns[0] : columns[-1] + 1].copy()
     return cls(pixels, left + int(columns[0]), top + int(rows[0]))
+
+  @classmethod
+  def from_logits(cls, logits: Float[np.ndarray, "h w"]) -> Self:
+    """The positive pixels, each with its confidence for `merge_masks`."""
+    mask = cls.trimmed(logits > 0)
+    confidence = np.ceil(16 * logits[mask.region]).clip(0, 255)
+    return dataclasses.replace(mask, confidence=confidence.astype(np.uint8))
 
   @classmethod
   def union(cls, masks: Iterable[Self]) -> Self:
@@ -65,16 +74,19 @@ class Mask:
   def pack(self) -> bytes:
     """Returns a compressed form, usually under a kilobyte, for `unpack`."""
     header = np.array([self.left, self.top, *self.pixels.shape], np.int32)
-    return zlib.compress(header.tobytes() + np.packbits(self.pixels).tobytes())
+    parts = header, np.packbits(self.pixels), self.confidence
+    return zlib.compress(b"".join(p.tobytes() for p in parts if p is not None))
 
   @classmethod
   def unpack(cls, packed: bytes) -> Self:
     data = zlib.decompress(packed)
     header = np.frombuffer(data, np.int32, count=4)
     left, top, rows, columns = header.tolist()
-    bits = np.frombuffer(data, np.uint8, offset=header.nbytes)
+    body = np.frombuffer(data, np.uint8, offset=header.nbytes)
+    bits, rest = np.split(body, [-(-rows * columns // 8)])
     pixels = np.unpackbits(bits, count=rows * columns).view(bool)
-    return cls(pixels.reshape(rows, columns), left, top)
+    confidence = rest.reshape(rows, columns) if rest.size else None
+    return cls(pixels.reshape(rows, columns), left, top, confidence)
 
 
 def stack_masks(
@@ -92,12 +104,16 @@ def merge_masks(
 ) -> UInt8[np.ndarray, "height width"]:
   """Returns an index image: 0 for the background, k for the k-th mask.
 
-  The smaller mask wins an overlap, so a backpack shows on its wearer. Between
-  masks of one size, the earlier wins.
+  A pixel goes to the mask that is most confident of it, and a mask without
+  confidences is certain. Ties go to the smaller mask, so that a backpack shows
+  on its wearer, and then to the earlier.
   """
-  labels = np.zeros((height, width), np.uint8)
+  labels, best = np.zeros((2, height, width), np.uint8)
   areas = [np.count_nonzero(mask.pixels) for mask in masks]
   for index in np.argsort(areas, kind="stable")[::-1]:
     mask = masks[index]
-    labels[mask.region][mask.pixels] = index + 1
+    confidence = np.uint8(255) if mask.confidence is None else mask.confidence
+    wins = mask.pixels & (confidence >= best[mask.region])
+    np.copyto(labels[mask.region], np.uint8(index + 1), where=wins)
+    np.copyto(best[mask.region], confidence, where=wins)
   return labels

@@ -1,8 +1,9 @@
 """Named settings. Light enough for `rvos --help` to import."""
 
 import dataclasses
+import os
 
-METHODS = ("tracker",)
+METHODS = ("tracker", "refiner")
 DTYPES = ("float32", "bfloat16")
 DETECTOR = "google/owlvit-base-patch32"
 TRACKER = "facebook/sam2.1-hiera-tiny"
@@ -31,3 +32,18 @@ class Preset:
 
 
 PRESETS = {"default": Preset(window=Window()), "exact": Preset(window=None)}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class RefinerOptions:
+  """How the method "refiner" runs. The defaults are the paper's."""
+
+  # A file or folder of another grounder's boxes, in place of the detector's.
+  proposals: str | os.PathLike[str] | None = None
+  # "dis", or a folder of .flo files.
+  flow: str | os.PathLike[str] = "dis"
+  temporal_consistency: bool = True
+  # Whether to average over scales and mirror images.
+  augment: bool = True
+  # On the frame of a given mask.
+  fine_tune_steps: int = 1000

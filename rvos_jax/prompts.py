@@ -3,9 +3,10 @@
 import dataclasses
 import numbers
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
-from jaxtyping import Bool
+from jaxtyping import Bool, Float
 
 from rvos_jax.errors import InputError
 
@@ -16,12 +17,27 @@ MAX_CLICKS = 14
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
+class Oracle:
+  """True boxes that help a sentence, for Khoreva et al.'s upper bounds.
+
+  Attributes:
+    kind: "identity" takes, in each frame, the proposal that best overlaps the
+      object's true box. "boxes" lets the sentence choose among the true boxes
+      of all objects.
+    boxes: x0, y0, x1, y1 in pixels; zeros for an object that is out of sight.
+  """
+
+  kind: Literal["identity", "boxes"]
+  boxes: Float[np.ndarray, "frames objects 4"]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class Prompt:
   """One object, given by a sentence, by marks on one frame, or by both.
 
-  Positions are pixels of the frame as a player shows it. Marks decide which
-  object is meant. A sentence beside clicks decides how much of it ("the man"
-  or "the shirt"); beside a box or a mask, it is the object's name.
+  Positions are pixels of the frame as a player shows it. For the tracker, marks
+  decide which object is meant. A sentence beside clicks decides how much of it
+  ("the man" or "the shirt"); beside a box or a mask, it is the object's name.
 
   Attributes:
     sentence: what the object is, in English.
@@ -30,6 +46,7 @@ class Prompt:
     clicks: x, y of points on the object.
     background_clicks: x, y of points that are not on it.
     mask: the object's pixels, as large as the frame. It needs no other mark.
+    oracle: for experiments with the refiner.
   """
 
   sentence: str | None = None
@@ -41,6 +58,7 @@ class Prompt:
   mask: Bool[np.ndarray, "height width"] | None = dataclasses.field(
     default=None, repr=False
   )
+  oracle: Oracle | None = dataclasses.field(default=None, repr=False)
 
   def __post_init__(self) -> None:
     if self.sentence is not None:
@@ -57,6 +75,7 @@ class Prompt:
     if self.mask is not None:
       if self.box is not None or clicks:
         raise InputError("a mask cannot be combined with a box or clicks")
+      object.__setattr__(self, "mask", np.asarray(self.mask, bool))
       if not np.any(self.mask):
         raise InputError("the given mask is empty")
     if not self.is_located:

@@ -49,7 +49,7 @@ def fastest_dtype(*, exact: bool) -> jnp.dtype:
 
 def enable_compilation_cache() -> None:
   """Keeps compiled programs on disk, unless JAX was given its own folder."""
-  if jax.config.jax_compilation_cache_dir is not None:
+  if jax.config.values["jax_compilation_cache_dir"] is not None:
     return
   folder = platformdirs.user_cache_path("rvos-jax") / "xla"
   try:

@@ -1,6 +1,7 @@
 """The public entry point."""
 
 import dataclasses
+import functools
 import os
 import pathlib
 from collections.abc import Generator, Iterator, Mapping
@@ -10,15 +11,19 @@ import jax.numpy as jnp
 import numpy as np
 from jax.typing import DTypeLike
 from jaxtyping import Bool
+from tqdm.auto import tqdm
 
 from rvos_jax import presets, runtime
 from rvos_jax.errors import InputError
 from rvos_jax.export import write_result
 from rvos_jax.masks import Mask, stack_masks
+from rvos_jax.methods.base import Method
 from rvos_jax.methods.tracker import TrackerMethod
 from rvos_jax.prompts import Prompts, as_prompts
 from rvos_jax.results import FrameResult, ObjectLog, ObjectResult, Target
 from rvos_jax.video import Video, VideoSource, open_video
+
+_REFINER_DEFAULTS = presets.RefinerOptions()
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -76,12 +81,13 @@ class Segmenter:
     result.masks  # bool [frames, 2, height, width]
 
   Args:
-    method: how masks are made; only "tracker" so far.
+    method: how masks are made; "tracker", or "refiner" with a checkpoint.
     preset: "default", "exact" for SAM 2.1's reference computation, or a
       `presets.Preset`.
     detector: an OWL-ViT, as a hub name or a folder.
     tracker: a SAM 2.1, as a hub name or a folder.
-    checkpoint: trained weights, for methods that need them.
+    checkpoint: a work folder of `rvos train`, or one step of it.
+    refiner: the options of that method.
     dtype: "float32" or "bfloat16" for matrix products. By default bfloat16
       where the device has it natively, except for "exact" on a CPU.
     progress: whether to show progress bars for frames.
@@ -98,12 +104,11 @@ class Segmenter:
     detector: str | os.PathLike[str] = presets.DETECTOR,
     tracker: str | os.PathLike[str] = presets.TRACKER,
     checkpoint: str | os.PathLike[str] | None = None,
+    refiner: presets.RefinerOptions = _REFINER_DEFAULTS,
     dtype: DTypeLike | None = None,
     progress: bool = False,
   ):
     _check_choice("method", method, presets.METHODS)
-    if checkpoint is not None:
-      raise InputError(f"the method {method!r} takes no checkpoint")
     name = preset if isinstance(preset, str) else "custom"
     if isinstance(preset, str):
       _check_choice("preset", preset, tuple(presets.PRESETS))
@@ -114,13 +119,27 @@ class Segmenter:
     _check_choice("dtype", dtype.name, presets.DTYPES)
     runtime.enable_compilation_cache()
     self._choices = {"method": method, "preset": name, "dtype": dtype.name}
-    self._method = TrackerMethod(
-      detector=detector,
-      tracker=tracker,
-      preset=preset,
-      dtype=dtype,
-      progress=progress,
-    )
+    bar = functools.partial(tqdm, disable=not progress, leave=False)
+    self._method: Method
+    if method == "tracker":
+      if checkpoint is not None or refiner != _REFINER_DEFAULTS:
+        raise InputError(
+          "a checkpoint and the refiner's options need the method 'refiner'"
+        )
+      self._method = TrackerMethod(
+        detector=detector, tracker=tracker, preset=preset, dtype=dtype, bar=bar
+      )
+    else:
+      if checkpoint is None:
+        raise InputError(
+          f"the method {method!r} needs a checkpoint from rvos train"
+        )
+      # It brings in Orbax and Optax, which the tracker need not wait for.
+      from rvos_jax.methods.refiner import RefinerMethod
+
+      self._method = RefinerMethod(
+        checkpoint, refiner, detector=detector, dtype=dtype, bar=bar
+      )
 
   @property
   def settings(self) -> dict[str, Any]:

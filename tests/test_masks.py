@@ -29,3 +29,15 @@ def test_the_smaller_then_the_earlier_mask_wins_an_overlap():
   rows = [[1, 1, 1, 0], [0, 1, 0, 0], [1, 1, 1, 0]]
   masks = [Mask.trimmed(np.array([row], bool)) for row in rows]
   assert merge_masks(masks, 1, 4).tolist() == [[1, 2, 1, 0]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_masks_with_confidences_merge_pixel_by_pixel(seed):
+  rng = np.random.default_rng(seed)
+  levels = np.broadcast_to(
+    np.array([-3, -1, 0.5, 2, 7])[:, None, None], (5, 9, 13)
+  )
+  logits = rng.permuted(levels, axis=0)[:3]
+  masks = [Mask.unpack(Mask.from_logits(plane).pack()) for plane in logits]
+  expected = np.where(logits.max(axis=0) > 0, logits.argmax(axis=0) + 1, 0)
+  np.testing.assert_array_equal(merge_masks(masks, 9, 13), expected)

@@ -43,7 +43,36 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
   group.add_argument(
     "--checkpoint",
     metavar="DIR",
-    help="trained weights, for methods that need them ('tracker' does not)",
+    help="a work folder of rvos train, for --method refiner",
+  )
+  group = parser.add_argument_group("refiner")
+  group.add_argument(
+    "--proposals",
+    metavar="PATH",
+    help="another grounder's boxes: a JSON file, or a folder of <video>.json",
+  )
+  group.add_argument(
+    "--flow",
+    metavar="SOURCE",
+    default=presets.RefinerOptions.flow,
+    help="'dis' (default), or a folder of .flo files",
+  )
+  group.add_argument(
+    "--fine-tune-steps",
+    metavar="N",
+    type=int,
+    default=presets.RefinerOptions.fine_tune_steps,
+    help="on the frame of a given mask (default: %(default)s)",
+  )
+  group.add_argument(
+    "--no-temporal-consistency",
+    action="store_true",
+    help="take each frame's best box by itself",
+  )
+  group.add_argument(
+    "--no-augment",
+    action="store_true",
+    help="do not average over scales and mirror images",
   )
 
 
@@ -56,6 +85,13 @@ def build_segmenter(args: argparse.Namespace, *, progress: bool) -> "Segmenter":
     detector=args.detector,
     tracker=args.tracker,
     checkpoint=args.checkpoint,
+    refiner=presets.RefinerOptions(
+      proposals=args.proposals,
+      flow=args.flow,
+      temporal_consistency=not args.no_temporal_consistency,
+      augment=not args.no_augment,
+      fine_tune_steps=args.fine_tune_steps,
+    ),
     dtype=args.dtype,
     progress=progress,
   )

@@ -2,8 +2,16 @@
 
 import dataclasses
 
-# What stands for an object: its sentence, or its first true box or mask.
-PROMPTS = ("sentence", "box", "mask")
+# What stands for an object: its sentence, its first true box or mask, both, or
+# its sentence with the help of a `prompts.Oracle`.
+MARK_PROMPTS = ("box", "mask")
+PROMPTS = (
+  "sentence",
+  *MARK_PROMPTS,
+  "mask+sentence",
+  "oracle-identity",
+  "oracle-boxes",
+)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -111,9 +111,13 @@ class Workdir:
 def _plain(prompt: str | Prompt) -> Any:
   if isinstance(prompt, str):
     return prompt
-  if prompt.mask is None:
-    return prompt.frame, prompt.box
-  return prompt.frame, hashlib.sha256(prompt.mask.tobytes()).hexdigest()
+  arrays = prompt.mask, prompt.oracle.boxes if prompt.oracle else None
+  digests = [
+    hashlib.sha256(each.tobytes()).hexdigest()
+    for each in arrays
+    if each is not None
+  ]
+  return prompt.sentence, prompt.frame, prompt.box, digests
 
 
 def _changes(old: Any, new: Any, name: str = "") -> Iterator[str]:

@@ -10,7 +10,7 @@ from rvos_jax.grounding.consistency import temporal_consistency
 from rvos_jax.grounding.detector import Proposals
 
 _HORIZON = 4  # key frames
-_CHUNK = 16  # key frames re-ranked in one call, so that its shape is fixed
+_CHUNK = 16  # frames re-ranked in one call, so that its shape is fixed
 # How much a box vouches for itself, beside 1 for all other frames together.
 _OWN_WEIGHT = 0.5
 
@@ -26,14 +26,16 @@ class Choice:
 
 def choose(proposals: Proposals, frames: Sequence[int]) -> Choice:
   """Picks the best proposal of all key frames, after re-ranking."""
-  scores = rerank(proposals)
+  scores = rerank(proposals, horizon=_HORIZON)
   best = np.unravel_index(scores.argmax(), scores.shape)
   score = min(float(scores[best]), 1.0)
-  return Choice(frames[best[0]], proposals.boxes[best], score)
+  return Choice(frames[int(best[0])], proposals.boxes[best], score)
 
 
-def rerank(proposals: Proposals) -> Float[np.ndarray, "frames proposals"]:
-  """Blends each score with its support from nearby key frames.
+def rerank(
+  proposals: Proposals, *, horizon: int
+) -> Float[np.ndarray, "frames proposals"]:
+  """Blends each score with its support from `horizon` rows on each side.
 
   The paper's score alone is zero for a lone frame and for fast motion, so
   that anything at rest would win. Here a box that stays put keeps its score,
@@ -41,25 +43,29 @@ def rerank(proposals: Proposals) -> Float[np.ndarray, "frames proposals"]:
   """
   # The first and last frames have fewer neighbours, through no fault of theirs.
   position = np.arange(len(proposals.scores))[:, None]
-  gaps = np.arange(1, _HORIZON + 1)
+  gaps = np.arange(1, horizon + 1)
   reach = ((position >= gaps) / gaps).sum(axis=1, keepdims=True)
-  consistent = _consistency(proposals) / np.maximum(reach + reach[::-1], 1)
+  consistent = _consistency(proposals, horizon) / np.maximum(
+    reach + reach[::-1], 1
+  )
   own = _OWN_WEIGHT * proposals.scores**2
   return np.sqrt((own + consistent) / (_OWN_WEIGHT + 1))
 
 
-def _consistency(proposals: Proposals) -> Float[np.ndarray, "frames proposals"]:
-  count, width = proposals.scores.shape
+def _consistency(
+  proposals: Proposals, horizon: int
+) -> Float[np.ndarray, "frames proposals"]:
+  count = len(proposals.scores)
   chunks = []
   for start in range(0, count, _CHUNK):
-    rows = np.arange(start - _HORIZON, start + _CHUNK + _HORIZON)
-    is_real = (rows >= 0) & (rows < count)
+    rows = np.arange(start - horizon, start + _CHUNK + horizon)
+    near = rows.clip(0, count - 1)
     scores = temporal_consistency(
-      proposals.boxes.take(rows, axis=0, mode="clip"),
-      proposals.scores.take(rows, axis=0, mode="clip"),
-      objectness=np.ones((len(rows), width), np.float32),  # OWL-ViT has none
-      valid=np.repeat(is_real[:, None], width, axis=1),
-      horizon=_HORIZON,
+      proposals.boxes[near],
+      proposals.scores[near],
+      proposals.objectness[near],
+      valid=(rows == near)[:, None],
+      horizon=horizon,
     )
-    chunks.append(np.asarray(scores)[_HORIZON:-_HORIZON])
+    chunks.append(np.asarray(scores)[horizon:-horizon])
   return np.concatenate(chunks)[:count]

@@ -1,6 +1,7 @@
 """Box proposals for sentences, from OWL-ViT."""
 
 import functools
+import os
 
 import jax
 import numpy as np
@@ -10,28 +11,34 @@ from jaxtyping import Array, Float, Int, UInt8
 from PIL import Image
 
 from rvos_jax.grounding.sentence import read_sentence
-from rvos_jax.grounding.tokenizer import Tokenizer
-from rvos_jax.hub import ModelFiles
+from rvos_jax.grounding.tokenizer import TOKENIZER_FILES, Tokenizer
+from rvos_jax.hub import find_model
 from rvos_jax.models.owlvit import Detections, OwlVit, load_owlvit
 from rvos_jax.runtime import Frozen
 
 
 class Proposals(struct.PyTreeNode):
-  """The boxes that match one sentence best, the best first."""
+  """Boxes that may match one sentence. A slot that only pads scores 0."""
 
   boxes: Float[np.ndarray, "*frames proposals 4"]  # fractions of the frame
   scores: Float[np.ndarray, "*frames proposals"]  # probabilities
+  objectness: Float[np.ndarray, "*frames proposals"]  # of being any object
 
 
 class Detector:
   """Reads each sentence once and each frame once, then pairs them cheaply."""
 
-  def __init__(self, files: ModelFiles, *, dtype: DTypeLike):
+  def __init__(self, name: str | os.PathLike[str], *, dtype: DTypeLike):
+    files = self._files = find_model(name, extra_files=TOKENIZER_FILES)
     model = load_owlvit(files, dtype=dtype)
     length = model.config.text_config.max_position_embeddings
     self._model = Frozen.of(model)
     self._size = model.config.vision_config.image_size
     self._tokenizer = Tokenizer(files, length=length)
+
+  @property
+  def settings(self) -> dict[str, str]:
+    return {"name": self._files.name, "revision": self._files.revision}
 
   def query(self, sentence: str) -> Float[np.ndarray, " e"]:
     """One vector for a sentence, its subject and its head noun.
@@ -57,13 +64,21 @@ class Detector:
     return np.mean(parts, axis=0)
 
 
-@functools.partial(jax.jit, static_argnames="count")
 def propose(
-  detections: Detections, query: Float[Array, " e"], *, count: int
+  detections: Detections, query: Float[np.ndarray, " e"], *, count: int
 ) -> Proposals:
+  """The `count` best boxes, best first. OWL-ViT has no objectness: it is 1."""
+  boxes, scores = jax.device_get(_best(detections, query, count))
+  return Proposals(boxes, scores, np.ones_like(scores))
+
+
+@functools.partial(jax.jit, static_argnames="count")
+def _best(
+  detections: Detections, query: Float[Array, " e"], count: int
+) -> tuple[Float[Array, "count 4"], Float[Array, " count"]]:
   scores = jax.nn.sigmoid(detections.logits(query[None])[:, 0])
   scores, best = jax.lax.top_k(scores, min(count, len(scores)))
-  return Proposals(detections.boxes[best].clip(0, 1), scores)
+  return detections.boxes[best].clip(0, 1), scores
 
 
 @jax.jit

@@ -38,7 +38,7 @@ def search(
   for image in prefetch(detector.resize(frame) for frame in video.read(frames)):
     detections = detector.detect(image)
     found = [propose(detections, query, count=_PROPOSALS) for query in queries]
-    by_frame.append(jax.device_get(found))
+    by_frame.append(found)
     on_frame()
   return jax.tree.map(lambda *rows: np.stack(rows), *by_frame)
 
@@ -54,7 +54,7 @@ def search_under(
   (image,) = video.read([frame])
   detections = detector.detect(detector.resize(image))
   query, count = detector.query(sentence), len(detections.boxes)
-  found = jax.device_get(propose(detections, query, count=count))
+  found = propose(detections, query, count=count)
   for box, score in zip(found.boxes, found.scores, strict=True):
     if (box[:2] <= clicks).all() and (clicks <= box[2:]).all():
       return Choice(frame, box, float(score))

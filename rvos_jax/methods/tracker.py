@@ -1,20 +1,19 @@
 """The default method: OWL-ViT finds the object, and SAM 2.1 follows it."""
 
 import dataclasses
-import functools
 import os
 from collections.abc import Generator, Sequence
 from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from tqdm.auto import tqdm
 
+from rvos_jax.errors import InputError
 from rvos_jax.grounding.choice import Choice, choose
 from rvos_jax.grounding.detector import Detector
 from rvos_jax.grounding.search import key_frames, search, search_under
-from rvos_jax.grounding.tokenizer import TOKENIZER_FILES
 from rvos_jax.hub import find_model
+from rvos_jax.methods.base import ProgressBar
 from rvos_jax.models.sam2 import load_sam2
 from rvos_jax.presets import Preset
 from rvos_jax.prompts import Prompt
@@ -34,27 +33,30 @@ class TrackerMethod:
     tracker: str | os.PathLike[str],
     preset: Preset,
     dtype: jnp.dtype,
-    progress: bool,
+    bar: ProgressBar,
   ):
-    self._files = {
-      "detector": find_model(detector, extra_files=TOKENIZER_FILES),
-      "tracker": find_model(tracker),
-    }
     self._preset = preset
-    self._bar = functools.partial(tqdm, disable=not progress, leave=False)
-    sam2 = load_sam2(self._files["tracker"], dtype=dtype)
-    self._propagate = Propagator(sam2, preset.window)
-    self._detector = Detector(self._files["detector"], dtype=dtype)
+    self._bar = bar
+    self._detector = Detector(detector, dtype=dtype)
+    self._files = find_model(tracker)
+    self._propagate = Propagator(
+      load_sam2(self._files, dtype=dtype), preset.window
+    )
 
   @property
   def settings(self) -> dict[str, Any]:
-    weights = {
-      role: {"name": files.name, "revision": files.revision}
-      for role, files in self._files.items()
-    }
+    tracker = {"name": self._files.name, "revision": self._files.revision}
+    weights = {"detector": self._detector.settings, "tracker": tracker}
     return {**dataclasses.asdict(self._preset), "weights": weights}
 
   def stream(
+    self, video: Video, prompts: Sequence[Prompt]
+  ) -> Generator[FrameResult, None, None]:
+    if any(prompt.oracle for prompt in prompts):
+      raise InputError("oracles are for the refiner, not the tracker")
+    return self._stream(video, prompts)
+
+  def _stream(
     self, video: Video, prompts: Sequence[Prompt]
   ) -> Generator[FrameResult, None, None]:
     unmarked = {p.sentence for p in prompts if p.sentence and not p.is_located}

@@ -60,8 +60,8 @@ class Propagator:
 
     states: dict[int, TrackState] = {}
     with mask_stack() as earlier:
-      for sightings in _one_ahead(self._backwards(video, seeds, states)):
-        for sighting in reversed(sightings):
+      for behind in _one_ahead(self._backwards(video, seeds, states)):
+        for sighting in reversed(behind):
           earlier.push(draw(sighting))
       for frame, sightings in _one_ahead(self._forwards(video, seeds, states)):
         yield (

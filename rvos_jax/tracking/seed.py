@@ -2,6 +2,7 @@
 
 import dataclasses
 
+import jax
 import numpy as np
 from jaxtyping import Float
 
@@ -23,7 +24,7 @@ class Seed:
   def of(cls, prompt: Prompt, size: tuple[int, int]) -> "Seed":
     """Takes a prompt's own marks, on frames of this width and height."""
     if prompt.mask is not None:
-      return cls(int(prompt.frame), Mask.trimmed(np.asarray(prompt.mask, bool)))
+      return cls(int(prompt.frame), Mask.trimmed(prompt.mask))
     box = (
       None if prompt.box is None else np.divide(prompt.box, np.tile(size, 2))
     )
@@ -51,7 +52,6 @@ class Seed:
       marks += [(np.divide(click, size), label) for click in clicks]
     marks += [(np.zeros(2), PointLabel.UNUSED)] * (_SLOTS - len(marks))
     positions, labels = zip(*marks, strict=True)
-    points = Points(
-      np.array(positions, "f4").clip(0, 1), np.array(labels, "i4")
-    )
+    fractions = np.array(positions, np.float32).clip(0, 1)
+    points = Points(*jax.device_put((fractions, np.array(labels, np.int32))))
     return cls(frame, points)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 from flax import struct
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from rvos_jax import boxes
 from rvos_jax.models.sam2 import (
@@ -81,8 +81,8 @@ def start_from_mask(
   model = frozen.thaw()
   size, window = _input_size(model, settings), jnp.asarray(windows.WHOLE_FRAME)
   if settings:
-    box = boxes.enclosing(jnp.asarray(mask.pixels)[..., 0] > 0)
-    box = (box * len(mask.pixels) / jnp.tile(mask.extent, 2)).clip(max=1)
+    marked = jnp.asarray(mask.pixels)[..., 0] > 0
+    box = boxes.enclosing(marked) * len(marked) / jnp.tile(mask.extent, 2)
     window = windows.around(box, canvas.frame_size, settings)
   features = model.image_encoder(canvas.crop(window, size))
   prediction = model.from_mask(
@@ -132,9 +132,9 @@ def _first_state(
 
 class _Search(NamedTuple):
   look: _Look
-  count: Int[ArrayLike, ""]
+  looks: Int[Array, ""]
   next_window: Float[Array, "4"]
-  goes_on: Bool[ArrayLike, ""]
+  goes_on: Bool[Array, ""]
 
 
 def _follow(
@@ -162,21 +162,21 @@ def _follow(
       windows.WHOLE_FRAME,
     )
     is_untried = ~windows.is_whole(last_window) & (
-      is_whole | (search.count == 0)
+      is_whole | (search.looks == 0)
     )
     goes_on = jnp.where(look.is_seen, fits_badly, is_untried)
     return _Search(
       look,
-      count=search.count + 1,
+      looks=search.looks + 1,
       next_window=jnp.where(look.is_seen, fitted, elsewhere),
-      goes_on=goes_on & (search.count + 1 < settings.looks),
+      goes_on=goes_on & (search.looks + 1 < settings.looks),
     )
 
   blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(look_in, last_window))
   search = jax.lax.while_loop(
     lambda search: search.goes_on,
     look_again,
-    _Search(blank, 0, last_window, True),
+    _Search(blank, jnp.int32(0), last_window, jnp.bool(True)),
   )
   # A hidden object most often comes back where it went.
   window = jnp.where(search.look.is_seen, search.next_window, last_window)

@@ -1,6 +1,8 @@
 """What every kind of video offers."""
 
 import abc
+import os
+import pathlib
 from collections.abc import Generator, Sequence
 
 import numpy as np
@@ -46,6 +48,19 @@ class Video(abc.ABC):
 
   def __len__(self) -> int:
     return len(self.times)
+
+  def companion(self, folder: pathlib.Path, suffix: str = "") -> pathlib.Path:
+    """Where `folder` keeps what belongs to this video, such as its flow.
+
+    That is under the name of its folder of frames or its file's stem; or, where
+    names repeat, under its parent folder's name and then its own.
+    """
+    if self.source is None:
+      return folder
+    source = pathlib.Path(os.path.normpath(self.source))
+    name = (source.name if source.is_dir() else source.stem) + suffix
+    nested = folder / source.parent.name / name
+    return nested if nested.exists() else folder / name
 
   def read(
     self, indices: Sequence[int] | None = None

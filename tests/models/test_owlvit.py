@@ -52,7 +52,7 @@ def test_the_real_model_matches_the_reference(real_data, video):
   tokens = transformers.CLIPTokenizer.from_pretrained(files.folder)(
     texts, padding="max_length", return_tensors="pt"
   )
-  detector = Detector(files, dtype=np.float32)
+  detector = Detector(presets.DETECTOR, dtype=np.float32)
   detections = detector.detect(detector.resize(np.asarray(picture)))
   rows = np.concatenate([Tokenizer(files, length=16)(text) for text in texts])
   assert_matches(files, detections, pixels, tokens, rows, tolerance=1e-3)
