@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import pathlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import huggingface_hub
@@ -69,28 +69,38 @@ def find_model(
   if pathlib.Path(name).is_dir():
     files = ModelFiles(name, pathlib.Path(name))
   else:
-    folder = _snapshot(name, [_CONFIG, _WEIGHTS, *extra_files])
+    folder = _snapshot(name, extra_files)
     files = ModelFiles(name, folder, commit=folder.name)
   for needed in (_CONFIG, _WEIGHTS):
     if not (files.folder / needed).is_file():
-      raise WeightsError(f"the model {name} has no {needed}")
+      raise WeightsError(
+        f"the model {name} has no {needed}; name a revision that has one, as"
+        " owner/name@revision, or a folder from transformers' save_pretrained"
+      )
   return files
 
 
-def _snapshot(name: str, files: list[str]) -> pathlib.Path:
+def _snapshot(name: str, extra_files: Sequence[str]) -> pathlib.Path:
   repository, _, revision = name.partition("@")
-  download = functools.partial(
-    huggingface_hub.snapshot_download,
-    repository,
-    revision=revision or None,
-    allow_patterns=files,
-  )
+
+  def cached(file: str) -> pathlib.Path | None:
+    path = huggingface_hub.try_to_load_from_cache(
+      repository, file, revision=revision or None
+    )
+    return pathlib.Path(path) if isinstance(path, str) else None
+
+  # File by file on this thread: Ctrl-C cannot stop `snapshot_download`'s pool.
+  download = functools.partial(huggingface_hub.hf_hub_download, repository)
   try:
-    with contextlib.suppress(hub_errors.LocalEntryNotFoundError):
-      folder = pathlib.Path(str(download(local_files_only=True)))
-      if all((folder / file).is_file() for file in files):
-        return folder
-    return pathlib.Path(str(download()))
+    has_extras = not extra_files or any(map(cached, extra_files))
+    if has_extras and cached(_WEIGHTS) and (config := cached(_CONFIG)):
+      return config.parent
+    folder = pathlib.Path(download(_CONFIG, revision=revision or None)).parent
+    # The weights come last, so that with them the rest is there too.
+    for file in (*extra_files, _WEIGHTS):
+      with _if_served():
+        download(file, revision=folder.name)
+    return folder
   except (
     hub_errors.HFValidationError,
     hub_errors.RepositoryNotFoundError,
@@ -105,3 +115,15 @@ def _snapshot(name: str, files: list[str]) -> pathlib.Path:
     raise WeightsError(
       f"cannot download {name} from the Hugging Face hub: {cause}"
     ) from error
+
+
+@contextlib.contextmanager
+def _if_served() -> Iterator[None]:
+  """Lets a file be absent, but not a download fail."""
+  try:
+    yield
+  except hub_errors.EntryNotFoundError as error:
+    # A mirror's 404 lacks the hub's own header, and arrives wrapped.
+    response = getattr(error.__cause__, "response", None)
+    if response is None or response.status_code != 404:
+      raise

@@ -72,7 +72,7 @@ class Mask:
     return columns.start, rows.start, columns.stop, rows.stop
 
   def pack(self) -> bytes:
-    """Returns a compressed form, usually under a kilobyte, for `unpack`."""
+    """Returns a compressed form for `unpack`."""
     header = np.array([self.left, self.top, *self.pixels.shape], np.int32)
     parts = header, np.packbits(self.pixels), self.confidence
     return zlib.compress(b"".join(p.tobytes() for p in parts if p is not None))

@@ -1,5 +1,6 @@
 """What a user says about an object, checked before any slow work."""
 
+import contextlib
 import dataclasses
 import numbers
 from collections.abc import Iterable, Sequence
@@ -83,6 +84,8 @@ class Prompt:
         raise InputError(
           "background clicks need a box or a click on the object"
         )
+      if self.frame:
+        raise InputError("a frame goes with a box, a click or a mask on it")
       if self.sentence is None:
         raise InputError("an object needs a sentence, a box, a click or a mask")
 
@@ -144,5 +147,7 @@ def _check_sentence(sentence: str) -> None:
 
 
 def _check_numbers(values: Sequence[float], count: int, form: str) -> None:
-  if np.shape(values) != (count,) or not np.isfinite(values).all():
-    raise InputError(f"{form}, not {values}")
+  with contextlib.suppress(TypeError, ValueError):
+    if np.shape(values) == (count,) and np.isfinite(values).all():
+      return
+  raise InputError(f"{form}, not {values}")

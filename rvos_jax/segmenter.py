@@ -115,8 +115,9 @@ class Segmenter:
       preset = presets.PRESETS[preset]
     if dtype is None:
       dtype = runtime.fastest_dtype(exact=preset.window is None)
+    dtype_name = dtype if isinstance(dtype, str) else jnp.dtype(dtype).name
+    _check_choice("dtype", dtype_name, presets.DTYPES)
     dtype = jnp.dtype(dtype)
-    _check_choice("dtype", dtype.name, presets.DTYPES)
     runtime.enable_compilation_cache()
     self._choices = {"method": method, "preset": name, "dtype": dtype.name}
     bar = functools.partial(tqdm, disable=not progress, leave=False)
@@ -134,6 +135,8 @@ class Segmenter:
         raise InputError(
           f"the method {method!r} needs a checkpoint from rvos train"
         )
+      if name != "default" or tracker != presets.TRACKER:
+        raise InputError("a preset and a tracker need the method 'tracker'")
       # It brings in Orbax and Optax, which the tracker need not wait for.
       from rvos_jax.methods.refiner import RefinerMethod
 

@@ -15,6 +15,7 @@ from flax import nnx
 from jax.typing import DTypeLike
 
 from rvos_jax.errors import WeightsError
+from rvos_jax.variables import named_variables
 
 Model = TypeVar("Model", bound=nnx.Module)
 
@@ -71,10 +72,7 @@ def load_weights(
       or not finite.
   """
   model = nnx.eval_shape(lambda: build(nnx.Rngs(0)))
-  parameters = {
-    ".".join(map(str, keys)): variable
-    for keys, variable in nnx.to_flat_state(nnx.state(model))
-  }
+  parameters = named_variables(model)
   try:
     with safetensors.safe_open(path, "numpy") as file:
       tensors = _match(sorted(file.keys()), parameters, table)

@@ -113,6 +113,8 @@ def test_new_sizes_lengths_and_sentences_compile_nothing(segmenter, caplog):
     (lambda: Prompt(), "needs a sentence"),
     (lambda: Prompt(box=(9, 0, 3, 5)), "x0 < x1"),
     (lambda: Prompt(box=(0, 0, 3)), "a box is"),
+    (lambda: Prompt(box=tuple("0033")), "a box is"),
+    (lambda: Prompt("dog", frame=1), "a frame goes with"),
     (lambda: Prompt(box=(56, 0, 60, 5)), "outside the 56x40"),
     (lambda: Prompt(clicks=(3, 4)), "a click is"),
     (lambda: Prompt(clicks=[(3, 40)]), "outside"),
@@ -133,7 +135,7 @@ def test_bad_prompts_are_refused_before_any_frame(segmenter, prompts, message):
 
 @pytest.mark.parametrize(
   "option",
-  [{"preset": "best"}, {"method": "x"}, {"dtype": "int8"}, {"checkpoint": "."}],
+  [{"preset": "best"}, {"method": "x"}, {"dtype": "bf16"}, {"checkpoint": "."}],
 )
 def test_bad_options_are_named(option):
   with pytest.raises(RvosError, match=next(iter(option))):

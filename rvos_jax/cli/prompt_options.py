@@ -55,6 +55,8 @@ def add_prompt_options(parser: argparse.ArgumentParser) -> None:
 def build_prompts(args: argparse.Namespace) -> tuple["Prompt", ...]:
   from rvos_jax.prompts import MAX_OBJECTS, Prompt, as_prompts
 
+  if args.mask_frame and not args.mask:
+    raise InputError("--mask-frame goes with --mask")
   fields: dict[int, dict[str, Any]] = collections.defaultdict(dict)
   for number, sentence in enumerate(args.sentences, start=1):
     fields[number]["sentence"] = sentence

@@ -13,6 +13,9 @@ _HORIZON = 4  # key frames
 _CHUNK = 16  # frames re-ranked in one call, so that its shape is fixed
 # How much a box vouches for itself, beside 1 for all other frames together.
 _OWN_WEIGHT = 0.5
+# Near-copies of a box all vote for it. That helps a whole object beat its
+# parts, but unbounded it lets a poor match at rest beat a good one in motion.
+_MOST_SUPPORT = 2.0
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ def rerank(
 
   The paper's score alone is zero for a lone frame and for fast motion, so
   that anything at rest would win. Here a box that stays put keeps its score,
-  and one that overlaps nothing keeps 58% of it.
+  one that overlaps nothing keeps 58% of it, and none gains more than 29%.
   """
   # The first and last frames have fewer neighbours, through no fault of theirs.
   position = np.arange(len(proposals.scores))[:, None]
@@ -48,8 +51,9 @@ def rerank(
   consistent = _consistency(proposals, horizon) / np.maximum(
     reach + reach[::-1], 1
   )
-  own = _OWN_WEIGHT * proposals.scores**2
-  return np.sqrt((own + consistent) / (_OWN_WEIGHT + 1))
+  own = proposals.scores**2
+  blend = _OWN_WEIGHT * own + np.minimum(consistent, _MOST_SUPPORT * own)
+  return np.sqrt(blend / (_OWN_WEIGHT + 1))
 
 
 def _consistency(

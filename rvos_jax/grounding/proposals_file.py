@@ -23,7 +23,7 @@ class ProposalFiles:
   """One video's file, or a folder with `<video>.json` for each."""
 
   def __init__(self, path: str | os.PathLike[str]):
-    self._path = pathlib.Path(path)
+    self._path = pathlib.Path(path).expanduser()
     if not self._path.exists():
       raise InputError(f"the proposals {path} do not exist")
 

@@ -19,7 +19,7 @@ _PROPOSALS = 16  # for each sentence and key frame
 
 def key_frames(length: int) -> list[int]:
   """Evenly spaced frames, with the first and the last."""
-  count = max(_LEAST_KEY_FRAMES, math.ceil(length / _SPACING))
+  count = max(_LEAST_KEY_FRAMES, math.ceil((length - 1) / _SPACING) + 1)
   frames = np.linspace(0, length - 1, min(count, length))
   return frames.round().astype(int).tolist()
 

@@ -20,6 +20,8 @@ _MODIFIERS = _ARTICLES | _words("""
   big bigger biggest large larger largest small smaller smallest little tiny
   tall short long old young fat thin dark light bright pale black white grey
   gray red orange yellow green blue purple pink brown golden silver beige blond
+  maroon navy teal turquoise cream tan violet gold blonde male female adult
+  elderly huge giant fast slow very cute fluffy furry hairy wooden metal
 """)
 _LINKS = _words("""
   about above across against ahead along alongside among around at atop away
@@ -34,10 +36,13 @@ _PEOPLE = _words("man men woman women person people boy girl guy lady child")
 # "A group of people" is about the people.
 _QUANTITIES = _words("one pair couple group herd flock bunch piece kind")
 _COMMAND = re.compile(
-  r"^(please )?((segment|find|select|track|follow|mask|show)( me| out)? "
+  r"^(please )?((there|this|that|it) (is|are) |"
+  r"(segment|find|select|track|follow|mask|show)( me| out)? "
   r"(?=(the|an?|this|that) ))?"
 )
-_PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(ing|[^e]ed)")
+# Nouns that look like participles.
+_THINGS = _words("building painting ceiling railing clothing string duckling")
+_PARTICIPLE = re.compile(r"[\w-]*[aeiouy]\w*(ing|[^e]ed)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -70,6 +75,7 @@ def _subject_end(words: list[str]) -> int:
     is_open = (
       previous in _MODIFIERS | _LINKS
       or previous.endswith("'s")
+      or re.search(r"[aeiouy]\w*[^e]ed$", previous) is not None
       or not previous[0].isalnum()
     )
     if word in ("and", "or", ","):
@@ -80,10 +86,10 @@ def _subject_end(words: list[str]) -> int:
       )
     else:
       is_verb = (
-        _PARTICIPLE.fullmatch(word) is not None
+        (_PARTICIPLE.fullmatch(word) is not None and word not in _THINGS)
         or following in _ARTICLES - {"that"}
         or (
-          words[0] in ("a", "an") and re.search(r"[^su']s$", word) is not None
+          words[0] in ("a", "an") and re.search(r"[^isu']s$", word) is not None
         )
       )
       starts_clause = word in _ARTICLES or not word[0].isalnum()

@@ -8,7 +8,12 @@ from jaxtyping import Int
 from rvos_jax.errors import WeightsError
 from rvos_jax.hub import ModelFiles
 
-TOKENIZER_FILES = ("vocab.json", "merges.txt", "tokenizer_config.json")
+TOKENIZER_FILES = (
+  "tokenizer.json",
+  "vocab.json",
+  "merges.txt",
+  "tokenizer_config.json",
+)
 
 
 class Tokenizer:

@@ -26,10 +26,6 @@ def quick_gelu(x: Array) -> Array:
   return x * jax.nn.sigmoid(1.702 * x)
 
 
-# By their names in the hub's config files.
-ACTIVATIONS: dict[str, Activation] = {"gelu": gelu, "quick_gelu": quick_gelu}
-
-
 def product(spec: str, a: Array, b: Array, *, dtype: DTypeLike) -> Array:
   """An einsum of operands rounded to `dtype`, with a float32 result."""
   return jnp.einsum(

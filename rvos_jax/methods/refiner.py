@@ -108,6 +108,7 @@ class RefinerMethod:
   ) -> Generator[FrameResult, None, None]:
     if any(len(p.clicks) or len(p.background_clicks) for p in prompts):
       raise InputError("the refiner takes no clicks; give a box or a mask")
+    self._flow.flows(video)  # missing flow files show now, not after the search
     return self._stream(video, prompts)
 
   def _stream(

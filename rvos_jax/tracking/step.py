@@ -165,12 +165,17 @@ def _follow(
       is_whole | (search.looks == 0)
     )
     goes_on = jnp.where(look.is_seen, fits_badly, is_untried)
-    return _Search(
+    latest = _Search(
       look,
       looks=search.looks + 1,
       next_window=jnp.where(look.is_seen, fitted, elsewhere),
       goes_on=goes_on & (search.looks + 1 < settings.looks),
     )
+    # An object seen where it was expected stands, even if reframing loses it.
+    # One glimpsed elsewhere has to be confirmed up close.
+    stands = (search.looks == 1) & search.look.is_seen & ~look.is_seen
+    earlier = search._replace(goes_on=jnp.bool(False))
+    return jax.tree.map(functools.partial(jnp.where, stands), earlier, latest)
 
   blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(look_in, last_window))
   search = jax.lax.while_loop(

@@ -42,6 +42,13 @@ def test_a_fast_object_beats_a_poorer_match_that_stands_still():
   np.testing.assert_allclose(choice.box, hopping(choice.frame))
 
 
+def test_near_copies_do_not_lift_a_poor_match_past_a_good_one():
+  fast = [(hopping(frame), 0.7) for frame in range(8)]
+  copies = [[(STILL, score)] * 8 for score in (0.3, 0.25, 0.25, 0.25, 0.25)]
+  choice = choose(proposals(*copies, fast), range(8))
+  np.testing.assert_allclose(choice.box, hopping(choice.frame))
+
+
 def test_an_object_that_comes_late_is_prompted_where_it_is():
   late = [(STILL, 0.5 if frame >= 37 else 0.01) for frame in range(40)]
   assert choose(proposals(late), range(0, 400, 10)).frame >= 370
@@ -57,13 +64,14 @@ def test_chunks_give_what_one_pass_gives():
   )
   gaps = np.abs(np.subtract.outer(range(53), range(53)))
   weight = np.where((gaps > 0) & (gaps <= 4), 1 / gaps.clip(1), 0).sum(axis=1)
-  expected = np.sqrt((scores**2 / 2 + whole / weight[:, None]) / 1.5)
+  support = np.minimum(whole / weight[:, None], 2 * scores**2)
+  expected = np.sqrt((scores**2 / 2 + support) / 1.5)
   reranked = rerank(Proposals(boxes, scores, objectness), horizon=4)
   np.testing.assert_allclose(reranked, expected, 1e-5)
 
 
-@pytest.mark.parametrize("length", [1, 2, 8, 9, 97, 5000])
+@pytest.mark.parametrize("length", [1, 2, 8, 9, 96, 5000])
 def test_key_frames_span_the_video_without_long_gaps(length):
   frames = key_frames(length)
   assert (frames[0], frames[-1]) == (0, length - 1)
-  assert all(0 < b - a <= 14 for a, b in itertools.pairwise(frames))
+  assert all(0 < b - a <= 12 for a, b in itertools.pairwise(frames))

@@ -23,6 +23,10 @@ from rvos_jax.grounding.sentence import Reading, read_sentence
     ("the left swing", "the left swing"),
     ("a group of cyclists on a hill", "a group of cyclists"),
     ("the lamb, lying down", "the lamb"),
+    ("a male tennis player", "a male tennis player"),
+    ("a very fast moving car", "a very fast moving car"),
+    ("the silver-colored racing car", "the silver-colored racing car"),
+    ("the brick building behind them", "the brick building"),
     ("track runner", "track runner"),
   ],
 )
@@ -38,6 +42,7 @@ def test_the_subject_is_the_leading_noun_phrase(sentence, subject):
     "The girl's dog.",
     "  THE  GIRL\u2019S\tDOG!\n",
     '"the girl\'s dog"',
+    "This is the girl's dog",
     "Please segment the girl's dog",
   ],
 )

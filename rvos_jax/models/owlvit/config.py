@@ -1,6 +1,8 @@
 """The sizes of an OWL-ViT. The defaults are those of B/32."""
 
 import dataclasses
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from rvos_jax.models.hub_config import HubConfig
 
@@ -11,8 +13,9 @@ class TowerConfig(HubConfig):
   intermediate_size: int
   num_attention_heads: int
   num_hidden_layers: int = 12
-  hidden_act: str = "quick_gelu"
   layer_norm_eps: float = 1e-5
+
+  fixed: ClassVar[Mapping[str, Any]] = {"hidden_act": "quick_gelu"}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from flax import nnx
 from jaxtyping import Array, Float, Int
 
 from rvos_jax.layers.convolution import to_patches
-from rvos_jax.layers.dense import ACTIVATIONS, Dense
+from rvos_jax.layers.dense import Dense, quick_gelu
 from rvos_jax.layers.norm import LayerNorm
 from rvos_jax.layers.transformer import TransformerBlock
 from rvos_jax.models.owlvit.config import TextConfig, TowerConfig, VisionConfig
@@ -19,7 +19,7 @@ def _blocks(config: TowerConfig, rngs: nnx.Rngs) -> nnx.List:
         config.hidden_size,
         heads=config.num_attention_heads,
         hidden_width=config.intermediate_size,
-        activation=ACTIVATIONS[config.hidden_act],
+        activation=quick_gelu,
         epsilon=config.layer_norm_eps,
         rngs=rngs,
       )
