@@ -5,12 +5,13 @@
   rvos prepare davis2016 --root SPLIT --data-dir DATA --flow dis
   rvos train refiner_small --workdir runs/small --config.data_dir=DATA
 
-Hardware: two CPU cores, for about 20 minutes.
+Hardware: two CPU cores, for about 12 minutes.
 Aim: J of 0.72 from true boxes on the 10 held-out videos. The paper has no such
 run; docs/refiner-training.md gives ours.
 
-To fit that time it departs from the paper: one stage on both data sets, AdamW,
-a narrow ASPP, and a small window around the box in place of the whole frame.
+To fit that time it departs from the paper: one run on both data sets, AdamW,
+a ResNet without its last stage, a narrow ASPP, and a small window around the
+box in place of the whole frame.
 """
 
 import ml_collections
@@ -30,22 +31,23 @@ def get_config() -> ml_collections.ConfigDict:
   stills = Source("saliency", "train")
   task = RefinerTask(
     network=RefinerConfig(
-      backbone=ResNetConfig(depth=18, rates=HYBRID_RATES),
+      backbone=ResNetConfig(depth=18, stages=3, rates=HYBRID_RATES[:1]),
       aspp_width=64,
-      aspp_rates=(2, 4, 6),
+      aspp_rates=(3, 6, 9),
       framing=Framing(
-        canvas=(129, 129), context=0.25, test_zooms=(1.0, 1.25, 1.5)
+        canvas=(161, 161), context=0.25, test_zooms=(1.0, 1.25, 1.5)
       ),
     ),
     imagenet_weights="timm/resnet18.a1_in1k",
     # Twice, since every still shows a new object and a video's frames do not.
     train_data=(stills, stills, Source("davis2016", "train")),
     eval_data=(Source("davis2016", "val"),),
-    augmentation=Augmentation(crop=129, zooms=(0.9, 1.5), motionless=0.2),
+    augmentation=Augmentation(crop=161, zooms=(0.9, 1.5), motionless=0.2),
     update_rule="adamw",
-    learning_rate=1e-3,
+    # These kernels have a spread of 0.2, so the usual rates barely move them.
+    learning_rate=8e-3,
     weight_decay=0.05,
-    fine_tuning=FineTuning(batch_size=2, learning_rate=3e-5),
+    fine_tuning=FineTuning(batch_size=2, learning_rate=3e-4),
     num_steps=800,
     batch_size=8,
     log_every=20,

@@ -22,7 +22,7 @@ def write_flows(folder, names, seed=0):
 
 @pytest.fixture
 def video(tmp_path):
-  folder = tmp_path / "clips/dog.v2"
+  folder = tmp_path / "frames/clips/dog.v2"
   folder.mkdir(parents=True)
   for name in "abc":
     Image.new("RGB", (6, 4)).save(folder / f"{name}.png")

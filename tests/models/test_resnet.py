@@ -103,6 +103,18 @@ def test_dilation_matches_a_dilated_reference(depth, tmp_path):
   assert config.stride == 8
 
 
+def test_later_stages_can_be_left_out(tmp_path):
+  reference = random_reference(18)
+  reference.save_pretrained(tmp_path / "transformers")
+  save_as_timm(reference, tmp_path, "resnet18")
+  del reference.encoder.stages[3]
+  config = ResNetConfig(depth=18, width=4, stages=3)
+  for folder in (tmp_path, tmp_path / "transformers"):
+    model = load_resnet(find_model(folder), config)
+    assert_matches(model, reference, IMAGE, tolerance=1e-4)
+  assert (config.stride, config.channels) == (16, (4, 8, 16))
+
+
 def test_other_networks_are_refused(tmp_path):
   reference, config = random_reference(18), ResNetConfig(depth=18, width=4)
   reference.save_pretrained(tmp_path)

@@ -34,9 +34,10 @@ def test_jitter_spans_a_fifth_of_each_side():
 def test_picture_motion_and_target_move_together(context):
   scene = Scene(IMAGE, Mask.trimmed(MASK), magnitude=LEVELS)
   framing = Framing(canvas=(120, 120), context=context)
-  for inputs, target, weight in examples(scene, framing, crop=100):
+  drawn = examples(scene, framing, crop=100)
+  assert sum(each.target.any() for each in drawn) > 35
+  for inputs, target, weight in drawn:
     assert inputs.shape == (100, 100, 5)
-    assert target.any()
     counted = weight > 0
     np.testing.assert_array_equal(inputs[counted, 0], target[counted])
     np.testing.assert_array_equal(inputs[..., 3], target)

@@ -63,12 +63,12 @@ class Block(nnx.Module):
 
 
 class ResNet(nnx.Module):
-  """A stem and four stages of residual blocks."""
+  """A stem, then stages of residual blocks."""
 
   def __init__(self, config: ResNetConfig, *, rngs: nnx.Rngs):
     self.stem = ConvNorm(3, config.width, size=7, stride=2, rngs=rngs)
     self.stages = nnx.List(
-      [_stage(config, index, rngs) for index in range(len(config.blocks))]
+      [_stage(config, index, rngs) for index in range(config.stages)]
     )
 
   def __call__(self, x: Float[Array, "b h w c"]) -> list[Array]:
@@ -87,7 +87,7 @@ class ResNet(nnx.Module):
 
 
 def _stage(config: ResNetConfig, index: int, rngs: nnx.Rngs) -> nnx.List:
-  stages_left = len(config.blocks) - index
+  stages_left = config.stages - index
   dilated = stages_left <= len(config.rates)
   rates = itertools.cycle(config.rates[-stages_left] if dilated else [1])
   inputs, outputs = (config.width, *config.channels)[index : index + 2]
