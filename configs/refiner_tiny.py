@@ -12,7 +12,12 @@ import ml_collections
 from rvos_jax.models.refiner import HYBRID_RATES, Framing, RefinerConfig
 from rvos_jax.models.resnet import ResNetConfig
 from rvos_jax.training.config import to_config
-from rvos_jax.training.refiner import Augmentation, RefinerTask, Source
+from rvos_jax.training.refiner import (
+  Augmentation,
+  FineTuning,
+  RefinerTask,
+  Source,
+)
 
 
 def get_config() -> ml_collections.ConfigDict:
@@ -24,9 +29,10 @@ def get_config() -> ml_collections.ConfigDict:
       framing=Framing(canvas=(49, 49), context=0.25, test_zooms=(1.0, 1.25)),
     ),
     train_data=(Source("saliency", "train"),),
-    augmentation=Augmentation(crop=49, zooms=(0.8, 1.25)),
+    augmentation=Augmentation(crop=49, zooms=(0.8, 1.25), motionless=0.5),
     update_rule="adamw",
-    learning_rate=3e-3,
+    learning_rate=1e-2,
+    fine_tuning=FineTuning(learning_rate=3e-3),
     num_steps=100,
     batch_size=8,
     log_every=10,

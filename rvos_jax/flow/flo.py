@@ -39,7 +39,7 @@ class FloFiles:
     return {"estimator": "files", "folder": str(self._folder)}
 
   def flows(self, video: Video) -> Iterator[FlowPair]:
-    folder = self._folder_of(video)
+    folder = video.companion(self._folder)
     pairs = [
       (folder / f"forward/{earlier}.flo", folder / f"backward/{later}.flo")
       for earlier, later in itertools.pairwise(video.names)
@@ -52,14 +52,6 @@ class FloFiles:
       FlowPair(_read(forward, video), _read(backward, video))
       for forward, backward in pairs
     )
-
-  def _folder_of(self, video: Video) -> pathlib.Path:
-    if video.source is None:
-      return self._folder
-    source = pathlib.Path(os.path.normpath(video.source))
-    name = source.name if source.is_dir() else source.stem
-    nested = self._folder / source.parent.name / name
-    return nested if nested.is_dir() else self._folder / name
 
 
 def _read(path: pathlib.Path, video: Video) -> Flow:
