@@ -63,7 +63,8 @@ def warp_mask(
 
   What comes from outside the picture is background.
   """
-  rows, columns = np.indices(previous_mask.shape, np.float32, sparse=True)
+  height, width = previous_mask.shape
+  rows, columns = np.indices((height, width), np.float32, sparse=True)
   warped = cv2.remap(
     previous_mask.astype(np.uint8),
     columns + backward[..., 0],
