@@ -10,8 +10,8 @@ and 59.0 from both (the paper's table 6, with MAttNet's boxes and FlowNet2).
 """
 
 import ml_collections
-from rvos_jax.configs import refiner_msra10k
 
+from rvos_jax.configs import refiner_msra10k
 from rvos_jax.training.refiner import Source
 
 

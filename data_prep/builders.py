@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import tensorflow_datasets as tfds
-from rvos_jax.data_prep.examples import encode_video
-from rvos_jax.data_prep.source import Source
 from tensorflow_datasets.core.dataset_builder import ShardBasedBuilder
 
+from rvos_jax.data_prep.examples import encode_video
+from rvos_jax.data_prep.source import Source
 from rvos_jax.datasets import stored
 from rvos_jax.datasets.records import Benchmark
 from rvos_jax.errors import InputError

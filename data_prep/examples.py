@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 
 from rvos_jax.data_prep.source import Source
-
 from rvos_jax.datasets import stored
 from rvos_jax.datasets.records import Annotation, Annotations, VideoRecord
 from rvos_jax.errors import InputError

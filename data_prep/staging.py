@@ -12,9 +12,9 @@ from typing import Any
 
 import tensorflow_datasets as tfds
 from etils import epath
+
 from rvos_jax.data_prep.builders import BUILDERS
 from rvos_jax.data_prep.source import Source
-
 from rvos_jax.datasets import files, prepared
 from rvos_jax.errors import OutputError
 

@@ -16,7 +16,6 @@ that stands alone, with these items:
 
 import contextlib
 import dataclasses
-import importlib.util
 import json
 import os
 import sys
@@ -32,7 +31,8 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import PyTree
 
-from rvos_jax.errors import InputError, WeightsError
+from rvos_jax.errors import WeightsError
+from rvos_jax.locations import absolute
 from rvos_jax.schema import from_plain
 from rvos_jax.variables import cast_kernels, named_arrays, with_arrays
 
@@ -150,18 +150,6 @@ def _bit_sums(arrays: list[Any]) -> list[Any]:
   return [
     x.astype("float32").view("uint32").sum(dtype="uint32") for x in arrays
   ]
-
-
-def absolute(location: str | os.PathLike[str]) -> epath.Path:
-  """A local or gs:// path, in the form that Orbax takes."""
-  text = os.fspath(location)
-  if text.startswith("gs://"):
-    if not importlib.util.find_spec("gcsfs"):
-      raise InputError(f"{text} is in a bucket; install rvos-jax[gcs]")
-    return epath.Path(text)
-  if "://" in text:
-    raise InputError(f"{text} is neither a local path nor a gs:// bucket")
-  return epath.Path(text).expanduser().resolve()
 
 
 def saved_steps(workdir: epath.Path) -> list[epath.Path]:

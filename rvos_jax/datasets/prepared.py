@@ -20,6 +20,7 @@ from rvos_jax.datasets import files, stored
 from rvos_jax.datasets.records import Annotation
 from rvos_jax.errors import InputError
 from rvos_jax.flow import Magnitude
+from rvos_jax.locations import absolute
 
 # TFDS's description of a data set. It is written last, so it marks a whole one.
 INFO_FILE = "dataset_info.json"
@@ -89,9 +90,4 @@ def dataset_folder(
   benchmark: str, data_dir: str | os.PathLike[str]
 ) -> epath.Path:
   """Where TFDS keeps a benchmark under a local or `gs://` data folder."""
-  location = os.fspath(data_dir)
-  # ArrayRecord reads no other kind of bucket.
-  if "://" in location and not location.startswith("gs://"):
-    raise InputError(f"{location} is neither a local path nor a gs:// bucket")
-  root = epath.Path(location).expanduser()
-  return root / stored.dataset_name(benchmark) / stored.VERSION
+  return absolute(data_dir) / stored.dataset_name(benchmark) / stored.VERSION

@@ -73,11 +73,6 @@ class BoxRefiner:
     task = from_plain(RefinerTask, saved.settings, source=saved.path)
     return cls(task, saved.load(task.build_model), dtype=dtype, augment=augment)
 
-  @property
-  def uses_flow(self) -> bool:
-    """If not, `refine` gives the same for any magnitude."""
-    return self._task.network.use_flow
-
   @functools.cached_property
   def settings(self) -> dict[str, Any]:
     """Tells this refiner from another, in values that JSON holds."""

@@ -15,6 +15,7 @@ import rvos_jax
 from rvos_jax import checkpoints
 from rvos_jax.checkpoints import ABOUT, OPTIMIZER, WEIGHTS, Checkpoint
 from rvos_jax.errors import OutputError
+from rvos_jax.locations import absolute
 from rvos_jax.schema import flatten, from_plain
 from rvos_jax.training.step import TrainState
 from rvos_jax.training.task import Task
@@ -35,7 +36,7 @@ class Workdir:
   """
 
   def __init__(self, location: str | os.PathLike[str], task: Task):
-    self.path = checkpoints.absolute(location)
+    self.path = absolute(location)
     self._task = task
     self._refuse_foreign_files()
     self.latest: Checkpoint | None = None

@@ -4,9 +4,9 @@ import pytest
 from etils.epath import backend
 from fsspec.implementations.memory import MemoryFileSystem
 from PIL import Image
-from rvos_jax.data_prep import builders
 
 from rvos_jax.cli.main import main
+from rvos_jax.data_prep import builders
 from rvos_jax.datasets.prepared import PreparedSplit
 from tests import benchmark_fixtures as fixtures
 

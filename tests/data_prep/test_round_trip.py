@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import tensorflow_datasets as tfds
 from PIL import Image
+
 from rvos_jax.data_prep import builders
 from rvos_jax.data_prep.source import Source
 from rvos_jax.data_prep.staging import prepare
-
 from rvos_jax.datasets import BENCHMARKS, load_benchmark
 from rvos_jax.datasets.prepared import PreparedSplit
 from rvos_jax.errors import InputError

@@ -1,9 +1,9 @@
 import pytest
 from PIL import Image
-from rvos_jax.data_prep.source import Source
-from rvos_jax.data_prep.staging import prepare
 from tensorflow_datasets.core.utils import gcs_utils
 
+from rvos_jax.data_prep.source import Source
+from rvos_jax.data_prep.staging import prepare
 from rvos_jax.training.config import load_task
 from rvos_jax.training.loop import train
 from tests import benchmark_fixtures as fixtures

@@ -6,8 +6,8 @@ import optax
 import pytest
 import torch
 from flax import nnx
-from rvos_jax.data_prep import source, staging
 
+from rvos_jax.data_prep import source, staging
 from rvos_jax.errors import InputError
 from rvos_jax.flow import Dis
 from rvos_jax.training.config import load_task
