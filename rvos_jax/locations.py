@@ -1,5 +1,6 @@
 """Places that may be on a disk or in a bucket."""
 
+import importlib.util
 import os
 
 from etils import epath

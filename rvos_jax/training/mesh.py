@@ -54,7 +54,7 @@ def batch_sharding(mesh: Mesh | AbstractMesh, *, axis: int) -> NamedSharding:
   return NamedSharding(mesh, P(*[None] * axis, AXES))
 
 
-def host_rows(mesh: Mesh, rows: int) -> Int[np.ndarray, "rows_here"]:
+def host_rows(mesh: Mesh, rows: int) -> Int[np.ndarray, " rows_here"]:
   """Which of a batch's rows lie on this host's devices, in order."""
   sharding = batch_sharding(mesh, axis=0)
   parts = sharding.addressable_devices_indices_map((rows,)).values()

@@ -16,7 +16,7 @@ from rvos_jax.variables import cast_kernels, named_arrays, with_arrays
 
 Weights = dict[str, Array]
 # The loss and the task's metrics, for each example of the global batch.
-Scores = dict[str, Float[Array, "b"]]
+Scores = dict[str, Float[Array, " b"]]
 
 # How many rows of each evaluation batch give back their predictions.
 PICTURES = 8

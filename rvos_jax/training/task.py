@@ -71,9 +71,9 @@ class Outputs(NamedTuple):
   """The result of one pass, with a row for each example."""
 
   # The loop minimises the mean.
-  loss: Float[Array, "b"]
+  loss: Float[Array, " b"]
   # Their means are logged under these names, in training and in evaluation.
-  metrics: Mapping[str, Float[Array, "b"]]
+  metrics: Mapping[str, Float[Array, " b"]]
   # What `Task.draw` needs, such as masks. Training never computes it.
   predictions: PyTree
 

@@ -1,3 +1,7 @@
+import importlib.util
+import sys
+from importlib.machinery import ModuleSpec
+
 import cv2
 import numpy as np
 import pytest
@@ -110,6 +114,8 @@ def bucket(monkeypatch):
       return super()._strip_protocol(str(path).removeprefix("gs://"))
 
   memory = Bucket()
+  gcsfs = importlib.util.module_from_spec(ModuleSpec("gcsfs", None))
+  monkeypatch.setitem(sys.modules, "gcsfs", gcsfs)
   monkeypatch.setenv("EPATH_USE_TF", "false")
   monkeypatch.setattr(backend.fsspec_backend, "fs", lambda path: memory)
   return memory

@@ -89,7 +89,7 @@ class RefinerTask(Task[Refiner]):
     logits = model(jnp.asarray(batch.inputs))
     target, masks = batch.target / 255, logits > 0
 
-    def mean(values: Array) -> Float[Array, "b"]:
+    def mean(values: Array) -> Float[Array, " b"]:
       weight = batch.weight / 255
       return (values * weight).sum((1, 2)) / weight.sum((1, 2)).clip(1)
 
