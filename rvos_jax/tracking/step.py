@@ -183,6 +183,6 @@ def _follow(
     look_again,
     _Search(blank, jnp.int32(0), last_window, jnp.bool(True)),
   )
+  window = windows.shrunk_slowly(search.next_window, last_window)
   # A hidden object most often comes back where it went.
-  window = jnp.where(search.look.is_seen, search.next_window, last_window)
-  return search.look, window
+  return search.look, jnp.where(search.look.is_seen, window, last_window)

@@ -9,6 +9,9 @@ from rvos_jax.presets import Window
 
 WHOLE_FRAME = np.array([0, 0, 1, 1], np.float32)
 
+_KEPT = 0.99  # of a window's sides, from one frame to the next
+_LOOSEST = 1.8  # times the fitted sides; short of what `dwarfs` reframes
+
 
 def around(
   box: Float[Array, "4"], frame_size: Float[ArrayLike, "2"], settings: Window
@@ -19,6 +22,19 @@ def around(
   sides += 2 * settings.margin * jnp.sqrt(sides.prod())
   sides = sides.clip(settings.least_side * jnp.sqrt(frame_size.prod()))
   return _centred((box[:2] + box[2:]) / 2, (sides / frame_size).clip(max=1))
+
+
+def shrunk_slowly(
+  fitted: Float[Array, "4"], last: Float[Array, "4"]
+) -> Float[Array, "4"]:
+  """`fitted`, kept nearly as large as the `last` window was.
+
+  A mask also shrinks when its object goes behind something. The window has to
+  hold the part that comes out on the other side.
+  """
+  sides = fitted[2:] - fitted[:2]
+  held = (_KEPT * (last[2:] - last[:2])).clip(sides, _LOOSEST * sides)
+  return _centred((fitted[:2] + fitted[2:]) / 2, held)
 
 
 def moved_to_peak(

@@ -83,3 +83,11 @@ def test_the_stack_returns_masks_in_reverse():
     for mask in masks:
       stack.push(mask)
     assert [stack.pop().box for _ in masks] == [m.box for m in masks[::-1]]
+
+
+def test_a_window_grows_at_once_and_shrinks_slowly():
+  small, large = np.array([0.3, 0.3, 0.7, 0.7]), np.array([0.2, 0.2, 0.8, 0.8])
+  np.testing.assert_allclose(windows.shrunk_slowly(large, small), large, 1e-6)
+  np.testing.assert_allclose(windows.shrunk_slowly(small, large), large, 0.02)
+  held = windows.shrunk_slowly(small, windows.WHOLE_FRAME)
+  assert not windows.dwarfs(held, small)
