@@ -95,6 +95,10 @@ def _snapshot(name: str, extra_files: Sequence[str]) -> pathlib.Path:
     has_extras = not extra_files or any(map(cached, extra_files))
     if has_extras and cached(_WEIGHTS) and (config := cached(_CONFIG)):
       return config.parent
+    # This fails at once without a network; a download retries aloud for 25 s.
+    huggingface_hub.get_hf_file_metadata(
+      huggingface_hub.hf_hub_url(repository, _CONFIG, revision=revision or None)
+    )
     folder = pathlib.Path(download(_CONFIG, revision=revision or None)).parent
     # The weights come last, so that with them the rest is there too.
     for file in (*extra_files, _WEIGHTS):

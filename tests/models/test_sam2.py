@@ -175,7 +175,6 @@ def test_the_real_model_matches_the_reference(real_data, kind):
   model = transformers.Sam2VideoModel.from_pretrained(folder)
   expected = reference.track(model, frames, **marks)
   scores = overlaps(folder, np.stack(frames), prompt, expected)
-  print("least IoU", min(scores[kind == "mask" :]), "first", scores[0])
   # We return a given mask untouched; the reference blurs it to stride 4.
   assert min(scores[kind == "mask" :]) >= 0.99
 
