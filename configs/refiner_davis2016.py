@@ -4,7 +4,7 @@
   rvos train refiner_davis2016 --workdir runs/davis2016 \\
     --config.data_dir=DATA --config.init_from=runs/msra10k
 
-Hardware: sized for 8 GPUs or TPU cores. It has not been run to its end.
+Hardware: sized for 8 GPUs or TPU cores. It has not been run.
 Aim: mIoU on the validation set of 82.8 from language, 83.1 from the first mask
 and 84.5 from both (the paper's table 3, with MAttNet's boxes and FlowNet2).
 """

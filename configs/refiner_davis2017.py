@@ -4,7 +4,7 @@
   rvos train refiner_davis2017 --workdir runs/davis2017 \\
     --config.data_dir=DATA --config.init_from=runs/msra10k
 
-Hardware: sized for 8 GPUs or TPU cores. It has not been run to its end.
+Hardware: sized for 8 GPUs or TPU cores. It has not been run.
 Aim: mIoU on the validation set of 37.3 from language, 58.0 from the first mask
 and 59.0 from both (the paper's table 6, with MAttNet's boxes and FlowNet2).
 """

@@ -16,7 +16,7 @@ from rvos_jax.grounding import every_frame
 from rvos_jax.grounding.detector import Detector, Proposals
 from rvos_jax.grounding.proposals_file import ProposalFiles
 from rvos_jax.grounding.search import search
-from rvos_jax.masks import Mask
+from rvos_jax.masks import Mask, stack_masks
 from rvos_jax.methods.base import ProgressBar
 from rvos_jax.presets import RefinerOptions
 from rvos_jax.prompts import Prompt
@@ -34,22 +34,21 @@ class _Object:
   # From the sentence, in pixels; zeros where a frame has no proposal.
   grounded: Float[np.ndarray, "frames 4"] | None
   track: Track
-  last_mask: np.ndarray | None = None
+  last_mask: Mask | None = None
   last_box: Sequence[float] | None = None
 
   def draw(self, motion: Motion) -> Mask:
     prompt = self.prompt
     if prompt.mask is not None and motion.index == prompt.frame:
-      logits = np.where(prompt.mask, np.inf, -np.inf)
-      self.last_box = Mask.from_logits(logits).box
+      mask = Mask.trimmed(prompt.mask)
+      self.last_box = mask.box
     elif (box := self._box(motion)) is not None:
       logits = self.refiner.refine(motion.image, motion.magnitude, box)
-      self.last_box = box
+      mask, self.last_box = Mask.from_logits(logits), box
     else:
       return Mask.empty()
-    if self.grounded is None:
-      self.last_mask = logits > 0
-    return Mask.from_logits(logits)
+    self.last_mask = mask
+    return mask
 
   def _box(self, motion: Motion) -> Sequence[float] | None:
     if self.grounded is not None:
@@ -57,11 +56,9 @@ class _Object:
       return box.tolist() if (box[:2] < box[2:]).all() else None
     if self.last_mask is None or motion.backward is None:
       return self.prompt.box if motion.index == self.prompt.frame else None
+    (last,) = stack_masks([self.last_mask], *motion.magnitude.shape)
     # An object that has vanished is sought where it last was.
-    return (
-      Mask.trimmed(warp_mask(self.last_mask, motion.backward)).box
-      or self.last_box
-    )
+    return Mask.trimmed(warp_mask(last, motion.backward)).box or self.last_box
 
 
 class RefinerMethod:
