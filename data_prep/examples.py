@@ -1,5 +1,6 @@
 """Turns a video's record into TFDS examples and its entry in the index."""
 
+import collections
 import itertools
 from collections.abc import Iterator
 
@@ -7,7 +8,13 @@ from rvos_jax.data_prep.source import Source
 from rvos_jax.datasets import stored
 from rvos_jax.datasets.records import Annotation, Annotations, VideoRecord
 from rvos_jax.errors import InputError
-from rvos_jax.flow import FlowEstimator, Magnitude, stream_motion
+from rvos_jax.flow import (
+  Flow,
+  FlowEstimator,
+  Magnitude,
+  flow_of_every_frame,
+  stream_motion,
+)
 from rvos_jax.video import Video
 
 
@@ -23,9 +30,9 @@ def encode_video(
   }
   examples = []
   images = _encoded_frames(record, video, source.jpeg_quality)
-  magnitudes = _magnitudes(video, source.flow)
-  for frame, (image, magnitude) in enumerate(
-    zip(images, magnitudes, strict=True)
+  motions = _motions(video, source.flow)
+  for frame, (image, (magnitude, flow)) in enumerate(
+    zip(images, motions, strict=True)
   ):
     annotation = None
     if truth and frame in annotated:
@@ -34,7 +41,7 @@ def encode_video(
         if mask.box:
           visible[object_id].append(frame)
     examples.append(
-      stored.encode_example(record, frame, image, magnitude, annotation)
+      stored.encode_example(record, frame, image, magnitude, flow, annotation)
     )
   entry = stored.PreparedVideo(
     record.name,
@@ -63,12 +70,26 @@ def _encoded_frames(
       yield stored.encode_picture(pixels, jpeg_quality)
 
 
-def _magnitudes(
-  video: Video, flow: FlowEstimator | None
-) -> Iterator[Magnitude | None]:
-  if flow is None or len(video) == 1:
-    return itertools.repeat(None, len(video))
-  return (motion.magnitude for motion in stream_motion(video, flow))
+def _motions(
+  video: Video, estimator: FlowEstimator | None
+) -> Iterator[tuple[Magnitude | None, Flow | None]]:
+  if estimator is None:
+    yield from itertools.repeat((None, None), len(video))
+    return
+  if len(video) == 1:
+    yield None, next(flow_of_every_frame(video, []))
+    return
+  # Not itertools.tee, which frees its items only in blocks of dozens.
+  magnitudes: collections.deque[Magnitude] = collections.deque()
+
+  def forward_flows() -> Iterator[Flow]:
+    for motion in stream_motion(video, estimator):
+      magnitudes.append(motion.magnitude)
+      if motion.forward is not None:
+        yield motion.forward
+
+  for flow in flow_of_every_frame(video, forward_flows()):
+    yield magnitudes.popleft(), flow
 
 
 def _read_fitting(

@@ -25,7 +25,7 @@ class Source:
     split: By default, every split that has a video on disk.
     options: For the reader; see `load_benchmark`.
     jpeg_quality: Stores the frames of video files as JPEG instead of PNG.
-    flow: Stores the magnitude of this estimator's flow beside each frame.
+    flow: Stores this estimator's flow, and its magnitude, beside each frame.
   """
 
   benchmark: str

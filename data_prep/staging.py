@@ -24,9 +24,12 @@ def prepare(
   data_dir: str | os.PathLike[str],
   *,
   overwrite: bool = False,
+  require_flow: bool = True,
   on_video: Callable[[str], object] = lambda name: None,
 ) -> bool:
   """Prepares a benchmark in a local folder or a `gs://` bucket.
+
+  Without `require_flow`, earlier data that has no flow counts as the same.
 
   Returns:
     False if it was prepared there before, with the same settings, and kept.
@@ -42,7 +45,7 @@ def prepare(
   with _writing(folder):
     exists = (folder / prepared.INFO_FILE).exists()
   if exists and not overwrite:
-    _check_same(folder, settings)
+    _check_same(folder, settings, require_flow)
     return False
   with _writing(folder):
     # From beside its destination, the finished data moves by one rename.
@@ -62,9 +65,13 @@ def prepare(
   return True
 
 
-def _check_same(folder: epath.Path, settings: Mapping[str, Any]) -> None:
+def _check_same(
+  folder: epath.Path, settings: Mapping[str, Any], require_flow: bool
+) -> None:
   with files.reading(folder):
     earlier = json.loads((folder / "metadata.json").read_bytes())["settings"]
+  if not require_flow and not earlier.get("flow"):
+    earlier["flow"] = settings["flow"]
   for key, value in settings.items():
     if earlier.get(key) != value:
       raise OutputError(

@@ -23,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
   )
   parser.add_argument(
     "--flow",
-    metavar="dis|DIR",
-    help="also store the flow magnitude that the refiner trains on, from"
-    " OpenCV's DIS or a folder of .flo files",
+    metavar="SOURCE",
+    help="of the optical flow stored with the frames: 'dis' (default), a"
+    " folder of .flo files, or 'none'",
   )
   parser.add_argument(
     "--overwrite",
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     args.split,
     benchmark_options.reader_options(args),
     args.jpeg_quality,
-    choose_estimator(args.flow) if args.flow else None,
+    None if args.flow == "none" else choose_estimator(args.flow or "dis"),
   )
   total = sum(map(len, source.splits))
 
@@ -59,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
       source,
       args.data_dir,
       overwrite=args.overwrite,
+      require_flow=args.flow is not None,
       on_video=lambda name: bar.update(),
     )
   folder = dataset_folder(args.benchmark, args.data_dir)

@@ -9,7 +9,7 @@ Example:
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow_datasets as tfds
@@ -19,7 +19,7 @@ from jaxtyping import UInt8
 from rvos_jax.datasets import files, stored
 from rvos_jax.datasets.records import Annotation
 from rvos_jax.errors import InputError
-from rvos_jax.flow import Magnitude
+from rvos_jax.flow import Flow, Magnitude
 from rvos_jax.locations import absolute
 
 # TFDS's description of a data set. It is written last, so it marks a whole one.
@@ -38,7 +38,8 @@ class PreparedSplit:
 
   Attributes:
     videos: The index, in the benchmark's order.
-    has_flow: Whether it was prepared with `--flow`.
+    flow_settings: The `settings` of the estimator behind its flow, or None.
+    has_flow: Whether it has flow magnitudes.
   """
 
   def __init__(
@@ -58,7 +59,10 @@ class PreparedSplit:
           f"{folder} has no split {split!r}, only {', '.join(index)}"
         )
       self.videos = tuple(map(stored.PreparedVideo.from_json, index[split]))
-      self.has_flow = bool(builder.info.metadata["settings"].get("flow"))
+      settings = builder.info.metadata["settings"]
+      self.flow_settings: dict[str, Any] | None = settings.get("flow")
+      self.has_flow = bool(self.flow_settings)
+      self._has_vectors = self.has_flow and "flow" in builder.info.features
       self._examples = builder.as_data_source(split)
     self._folder = folder
 
@@ -78,6 +82,20 @@ class PreparedSplit:
   ) -> Magnitude | None:
     """A frame's flow magnitude; None without `has_flow`, and for a still."""
     return stored.decode_magnitude(self._fetch(video, frame))
+
+  def read_flow(self, video: stored.PreparedVideo, frame: int) -> Flow:
+    """Any frame's flow to the next, at its size; see `flow_of_every_frame`."""
+    self.require_flow_vectors()
+    example = self._fetch(video, frame)
+    return stored.decode_flow(example, video.height, video.width)
+
+  def require_flow_vectors(self) -> None:
+    """Raises InputError now, if `read_flow` would."""
+    if not self._has_vectors:
+      raise InputError(
+        f"{self._folder} has no flow vectors, which the fusion network needs;"
+        " run `rvos prepare` again with `--flow dis --overwrite`"
+      )
 
   def _fetch(self, video: stored.PreparedVideo, frame: int) -> stored.Example:
     if not 0 <= frame < len(video.frame_names):

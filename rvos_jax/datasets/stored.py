@@ -20,7 +20,8 @@ from jaxtyping import Bool, Int
 from PIL import Image
 
 from rvos_jax.datasets.records import Annotation, Expression, VideoRecord
-from rvos_jax.flow import Magnitude
+from rvos_jax.flow import Flow, Magnitude, resize_flow
+from rvos_jax.flow.estimator import LEAST_PEAK
 from rvos_jax.masks import Mask
 from rvos_jax.video import Frame
 from rvos_jax.video.pictures import as_shown
@@ -28,6 +29,11 @@ from rvos_jax.video.pictures import as_shown
 VERSION = "1.0.0"
 
 Example = Mapping[str, Any]
+
+# Flow is kept as finely as the fusion network sees it: at the size of its
+# input, and in as many steps each way as a picture of flow tells apart.
+_FLOW_SIDE = 320
+_FLOW_STEPS = 127
 
 
 @dataclasses.dataclass(frozen=True)
@@ -95,6 +101,7 @@ def features() -> tfds.features.FeaturesDict:
       "frame": np.int32,
       "image": encoded,
       "motion": encoded,
+      "flow": {"step": np.float32, "png": encoded},
       "annotated": np.bool_,
       "objects": tfds.features.Sequence({"id": np.int32, **mask}),
       "void": mask,
@@ -107,6 +114,7 @@ def encode_example(
   frame: int,
   image: bytes,
   magnitude: Magnitude | None,
+  flow: Flow | None,
   annotation: Annotation | None,
 ) -> Example:
   masks = annotation.masks if annotation else {}
@@ -115,6 +123,7 @@ def encode_example(
     "frame": frame,
     "image": image,
     "motion": b"" if magnitude is None else encode_picture(magnitude),
+    "flow": _encode_flow(flow),
     "annotated": annotation is not None,
     "objects": [{"id": key, **_encode_mask(masks[key])} for key in masks],
     "void": _encode_mask(annotation.void if annotation else Mask.empty()),
@@ -143,6 +152,12 @@ def decode_magnitude(example: Example) -> Magnitude | None:
   return np.array(Image.open(io.BytesIO(png))) if png else None
 
 
+def decode_flow(example: Example, height: int, width: int) -> Flow:
+  flow = example["flow"]
+  steps = np.asarray(Image.open(io.BytesIO(flow["png"])), np.float32)
+  return resize_flow((steps - _FLOW_STEPS) * float(flow["step"]), height, width)
+
+
 def decode_annotation(
   example: Example, height: int, width: int
 ) -> Annotation | None:
@@ -158,6 +173,19 @@ def decode_annotation(
   return Annotation(
     height, width, masks, _decode_mask(void["box"], void["png"])
   )
+
+
+def _encode_flow(flow: Flow | None) -> Example:
+  if flow is None:
+    return {"step": 0.0, "png": b""}
+  size = flow.shape[:2]
+  zoom = min(1, _FLOW_SIDE / max(size))
+  flow = resize_flow(flow, *(max(round(side * zoom), 1) for side in size))
+  step = max(abs(flow).max(), LEAST_PEAK * zoom) / _FLOW_STEPS
+  file = io.BytesIO()
+  steps = np.rint(flow / step + _FLOW_STEPS).astype(np.uint8)
+  Image.fromarray(steps).save(file, "PNG")
+  return {"step": step, "png": file.getvalue()}
 
 
 def _encode_mask(mask: Mask) -> Example:

@@ -1,7 +1,13 @@
 """Optical flow: its estimators, and what the methods make of it."""
 
 from rvos_jax.flow.dis import Dis
-from rvos_jax.flow.estimator import Flow, FlowEstimator, FlowPair
+from rvos_jax.flow.estimator import (
+  Flow,
+  FlowEstimator,
+  FlowPair,
+  flow_of_every_frame,
+  resize_flow,
+)
 from rvos_jax.flow.flo import FloFiles
 from rvos_jax.flow.motion import (
   Magnitude,
@@ -11,6 +17,7 @@ from rvos_jax.flow.motion import (
   warp_mask,
 )
 from rvos_jax.flow.options import choose_estimator
+from rvos_jax.flow.picture import flow_picture
 
 __all__ = [
   "Dis",
@@ -21,7 +28,10 @@ __all__ = [
   "Magnitude",
   "Motion",
   "choose_estimator",
+  "flow_of_every_frame",
+  "flow_picture",
   "motion_magnitude",
+  "resize_flow",
   "stream_motion",
   "warp_mask",
 ]

@@ -8,13 +8,10 @@ import cv2
 import numpy as np
 from jaxtyping import Bool, UInt8
 
-from rvos_jax.flow.estimator import Flow, FlowEstimator
+from rvos_jax.flow.estimator import LEAST_PEAK, Flow, FlowEstimator
 from rvos_jax.video import Frame, Video
 
 Magnitude = UInt8[np.ndarray, "height width"]
-
-# In pixels. Stretching anything less to 255 would show only noise.
-_LEAST_PEAK = 1.0
 
 
 class Motion(NamedTuple):
@@ -24,6 +21,7 @@ class Motion(NamedTuple):
   image: Frame
   magnitude: Magnitude
   backward: Flow | None  # to the previous frame; None on the first
+  forward: Flow | None  # to the next frame; None on the last
 
 
 def stream_motion(video: Video, estimator: FlowEstimator) -> Iterator[Motion]:
@@ -41,7 +39,7 @@ def stream_motion(video: Video, estimator: FlowEstimator) -> Iterator[Motion]:
     magnitude = (
       motion_magnitude(flows) if flows else np.zeros_like(image[..., 0])
     )
-    yield Motion(index, image, magnitude, backward)
+    yield Motion(index, image, magnitude, backward, forward)
     backward = next_backward
 
 
@@ -52,7 +50,7 @@ def motion_magnitude(flows: Sequence[Flow]) -> Magnitude:
   below 255, so that a motionless clip is black.
   """
   length = np.mean([_length_from_median(flow) for flow in flows], axis=0)
-  scale = 255 / max(length.max(), _LEAST_PEAK)
+  scale = 255 / max(length.max(), LEAST_PEAK)
   return np.rint(length * scale).astype(np.uint8)
 
 

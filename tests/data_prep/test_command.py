@@ -163,3 +163,14 @@ def test_flow_files_are_found_by_the_name_of_each_video(run, tmp_path):
   magnitude = split.read_magnitude(split.videos[0], 2)
   assert np.argwhere(magnitude).tolist() == [[2, 7]]
   assert "prepared with flow" in run(tmp_path / "data", "--split", "val")[2]
+
+
+def test_flow_is_stored_unless_declined(run, tmp_path):
+  run(tmp_path / "with", "--split", "val")
+  PreparedSplit("davis2017", tmp_path / "with", "val").require_flow_vectors()
+  data = tmp_path / "without"
+  run(data, "--split", "val", "--flow", "none")
+  assert not PreparedSplit("davis2017", data, "val").has_flow
+  # Earlier releases stored none by default, and their commands still pass.
+  assert "already prepared" in run(data, "--split", "val")[1]
+  assert "--overwrite" in run(data, "--split", "val", "--flow", "dis")[2]

@@ -10,7 +10,7 @@ from PIL import Image
 from rvos_jax.data_prep import builders
 from rvos_jax.data_prep.source import Source
 from rvos_jax.data_prep.staging import prepare
-from rvos_jax.datasets import BENCHMARKS, load_benchmark
+from rvos_jax.datasets import BENCHMARKS, load_benchmark, stored
 from rvos_jax.datasets.prepared import PreparedSplit
 from rvos_jax.errors import InputError
 from rvos_jax.flow import Dis, stream_motion
@@ -68,6 +68,8 @@ def test_data_of_version_1_still_opens(tmp_path):
   assert np.abs(frames[0] - fixtures.frame(3).astype(int)).mean() < 4
   assert not split.has_flow
   assert split.read_magnitude(split.videos[0], 3) is None
+  with pytest.raises(InputError, match=r"no flow vectors.*--overwrite"):
+    split.read_flow(split.videos[0], 3)
 
 
 def test_real_files_read_back(real_data, tmp_path):
@@ -181,8 +183,25 @@ def test_flow_is_stored_beside_the_frames_of_videos(name, tmp_path):
   benchmark = source.splits[-1]
   split = PreparedSplit(name, tmp_path, benchmark.split)
   assert split.has_flow
+  assert split.flow_settings == Dis().settings
   for video, record in zip(split.videos, benchmark, strict=True):
     for motion in stream_motion(record.open_video(), Dis()):
       expected = None if name == "saliency" else motion.magnitude
       found = split.read_magnitude(video, motion.index)
       np.testing.assert_array_equal(found, expected)
+    forward = [pair.forward for pair in Dis().flows(record.open_video())]
+    last = forward[-1] if forward else np.zeros((video.height, video.width, 2))
+    for frame, flow in enumerate([*forward, last]):
+      half_step = max(abs(flow).max(), 1) / 253
+      found = split.read_flow(video, frame)
+      np.testing.assert_allclose(found, flow, atol=half_step, rtol=0)
+
+
+def test_large_flow_is_stored_small_and_read_in_the_frames_pixels():
+  rows, columns = np.indices((720, 1280), np.float32)
+  flow = np.dstack([columns / 32 - 10, -rows / 100])
+  example = {"flow": stored._encode_flow(flow)}
+  assert len(example["flow"]["png"]) < 5000
+  found = stored.decode_flow(example, 720, 1280)
+  assert found.dtype == np.float32
+  np.testing.assert_allclose(found, flow, atol=0.2)
