@@ -31,6 +31,13 @@ def tiny_owlvit(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+  from tests import reference
+
+  return reference.save_tiny_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
 def tiny_sam2(tmp_path_factory):
   from tests import reference
 

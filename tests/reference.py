@@ -1,6 +1,7 @@
 """transformers' PyTorch models: small random ones, and how to run any."""
 
 import json
+import string
 
 import numpy as np
 import torch
@@ -19,7 +20,7 @@ def _randomise(model, seed):
   torch.manual_seed(seed)
   for name, tensor in model.named_parameters():
     spread = tensor[0].numel() ** -0.5 if tensor.ndim > 1 else 0.2
-    is_norm = "norm" in name and name.endswith("weight")
+    is_norm = "norm" in name.lower() and name.endswith("weight")
     tensor.data = torch.randn_like(tensor) * spread + is_norm
   return model.eval()
 
@@ -42,6 +43,23 @@ def save_tiny_owlvit(folder):
   vocabulary = {token: index for index, token in enumerate(tokens)}
   (folder / "vocab.json").write_text(json.dumps(vocabulary))
   (folder / "merges.txt").write_text("#version: 0.2\n")
+  return folder
+
+
+def save_tiny_bert(folder):
+  letters = string.ascii_lowercase + string.digits
+  tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "dog", "man"]
+  tokens += [*letters, *string.punctuation, *(f"##{c}" for c in letters)]
+  config = transformers.BertConfig(
+    vocab_size=len(tokens),
+    hidden_size=16,
+    intermediate_size=24,
+    num_hidden_layers=2,
+    num_attention_heads=2,
+    max_position_embeddings=32,
+  )
+  _randomise(transformers.BertModel(config), seed=2).save_pretrained(folder)
+  (folder / "vocab.txt").write_text("\n".join(tokens))
   return folder
 
 

@@ -1,12 +1,10 @@
 """CLIP's tokens, with long text cut into parts that the detector can read."""
 
-import logging
-
 import numpy as np
 from jaxtyping import Int
 
-from rvos_jax.errors import WeightsError
 from rvos_jax.hub import ModelFiles
+from rvos_jax.hub_tokenizer import load_tokenizer
 
 TOKENIZER_FILES = (
   "tokenizer.json",
@@ -18,19 +16,7 @@ TOKENIZER_FILES = (
 
 class Tokenizer:
   def __init__(self, files: ModelFiles, *, length: int):
-    # On import, transformers warns that PyTorch is missing. We need none.
-    logging.getLogger("transformers").addFilter(_is_not_about_pytorch)
-    from transformers import CLIPTokenizer  # a second or two, so not before
-
-    try:
-      self._tokenizer = CLIPTokenizer.from_pretrained(files.folder)
-    except Exception as error:  # tokenizers raises nothing narrower
-      raise WeightsError(
-        f"the tokenizer of {files.name} is damaged: {error}"
-      ) from error
-    # Without its files, transformers quietly builds an empty vocabulary.
-    if self._tokenizer.vocab_size < 256:
-      raise WeightsError(f"the model {files.name} has no tokenizer files")
+    self._tokenizer = load_tokenizer(files, "CLIPTokenizer")
     self._length = length
 
   def __call__(self, text: str) -> Int[np.ndarray, "parts length"]:
@@ -54,7 +40,3 @@ class Tokenizer:
     for row, part in zip(rows, parts, strict=True):
       row[: len(part) + 2] = first, *part, last
     return rows
-
-
-def _is_not_about_pytorch(record: logging.LogRecord) -> bool:
-  return "PyTorch was not found" not in record.getMessage()

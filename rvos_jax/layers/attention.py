@@ -1,5 +1,8 @@
 """The one attention function, and multi-head attention built on it."""
 
+import functools
+from collections.abc import Callable
+
 import jax
 import jax.numpy as jnp
 from einops import rearrange
@@ -20,13 +23,15 @@ def attend(
   value: Float[Array, "*b k v"],
   *,
   heads: int = 1,
-  mask: Bool[Array, "#q k"] | None = None,
+  mask: Bool[Array, "*#b #q k"] | None = None,
+  dropout: Callable[[Array], Array] | None = None,
   dtype: DTypeLike = jnp.float32,
 ) -> Float[Array, "*b q v"]:
   """Scaled dot-product attention, with the heads side by side in each row.
 
-  Values may be narrower than keys. `mask` is true where a query may look.
-  Both products run in `dtype`, and the softmax in float32.
+  Values may be narrower than keys. `mask` is true where a query may look,
+  and `dropout` acts on the softmax's weights. Both products run in `dtype`, and
+  the softmax in float32.
   """
   query, key, value = (
     rearrange(x, "... n (h d) -> ... h n d", h=heads)
@@ -38,14 +43,17 @@ def attend(
   def attend_block(block: Array) -> Array:
     logits = product("...qd,...kd->...qk", block, key, dtype=dtype)
     if mask is not None:
-      logits = jnp.where(mask, logits, jnp.finfo(logits.dtype).min)
+      lowest = jnp.finfo(logits.dtype).min
+      logits = jnp.where(mask[..., None, :, :], logits, lowest)
     peak = jax.lax.stop_gradient(logits.max(axis=-1, keepdims=True))
     weights = jnp.exp(logits - peak)
-    mixed = product("...qk,...kv->...qv", weights, value, dtype=dtype)
+    kept = dropout(weights) if dropout else weights
+    mixed = product("...qk,...kv->...qv", kept, value, dtype=dtype)
     return mixed / weights.sum(axis=-1, keepdims=True)
 
   blocks = 1
-  if mask is None or len(mask) == 1:
+  # Blocks would share one draw of dropout, and one row of the mask.
+  if dropout is None and (mask is None or mask.shape[-2] == 1):
     logit_count = query.size // query.shape[-1] * key.shape[-2]
     while logit_count > blocks * _MAX_LOGITS and not query.shape[-2] % (
       2 * blocks
@@ -68,14 +76,18 @@ class Attention(nnx.Module):
     heads: int,
     inner_width: int | None = None,
     source_width: int | None = None,
+    use_bias: bool = True,
+    dropout: float = 0,
     rngs: nnx.Rngs,
   ):
     inner_width, source_width = inner_width or width, source_width or width
     self.heads = heads
-    self.query = Dense(width, inner_width, rngs=rngs)
-    self.key = Dense(source_width, inner_width, rngs=rngs)
-    self.value = Dense(source_width, inner_width, rngs=rngs)
-    self.out = Dense(inner_width, width, rngs=rngs)
+    dense = functools.partial(Dense, use_bias=use_bias, rngs=rngs)
+    self.query = dense(width, inner_width)
+    self.key = dense(source_width, inner_width)
+    self.value = dense(source_width, inner_width)
+    self.out = dense(inner_width, width)
+    self.dropout = nnx.Dropout(dropout)
 
   def __call__(
     self,
@@ -83,14 +95,18 @@ class Attention(nnx.Module):
     key: Float[Array, "*b k s"],
     value: Float[Array, "*b k s"],
     *,
-    mask: Bool[Array, "#q k"] | None = None,
+    mask: Bool[Array, "*#b #q k"] | None = None,
+    rngs: nnx.Rngs | None = None,
   ) -> Float[Array, "*b q d"]:
+    """Only dropout needs `rngs`."""
+    dropout = functools.partial(self.dropout, rngs=rngs)
     mixed = attend(
       self.query(query),
       self.key(key),
       self.value(value),
       heads=self.heads,
       mask=mask,
+      dropout=dropout if self.dropout.rate else None,
       dtype=self.out.dtype,
     )
     return self.out(mixed)

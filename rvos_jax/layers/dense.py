@@ -60,21 +60,28 @@ class Dense(nnx.Module):
 
 
 class Mlp(nnx.Module):
-  """Dense layers through `widths`, with an activation between them."""
+  """Dense layers through `widths`, with an activation between them.
+
+  Any dropout follows each activation and the output, and needs `rngs`.
+  """
 
   def __init__(
     self,
     widths: Sequence[int],
     *,
     activation: Activation = jax.nn.relu,
+    dropout: float = 0,
     rngs: nnx.Rngs,
   ):
     pairs = itertools.pairwise(widths)
     self.layers = nnx.List([Dense(*pair, rngs=rngs) for pair in pairs])
     self.activation = activation
+    self.dropout = nnx.Dropout(dropout)
 
-  def __call__(self, x: Float[Array, "... i"]) -> Float[Array, "... o"]:
+  def __call__(
+    self, x: Float[Array, "... i"], *, rngs: nnx.Rngs | None = None
+  ) -> Float[Array, "... o"]:
     *hidden, last = self.layers
     for layer in hidden:
-      x = self.activation(layer(x))
-    return last(x)
+      x = self.dropout(self.activation(layer(x)), rngs=rngs)
+    return self.dropout(last(x), rngs=rngs)

@@ -31,7 +31,10 @@ class TransformerBlock(nnx.Module):
 
   @jax.jit  # so that a stack of like blocks is traced once
   def __call__(
-    self, x: Float[Array, "*b n d"], *, mask: Bool[Array, "#n n"] | None = None
+    self,
+    x: Float[Array, "*b n d"],
+    *,
+    mask: Bool[Array, "*#b #n n"] | None = None,
   ) -> Float[Array, "*b n d"]:
     y = self.norm1(x)
     x = x + self.attention(y, y, y, mask=mask)
