@@ -38,12 +38,13 @@ class ModelFiles:
     except (ValueError, TypeError) as error:
       raise WeightsError(f"{path} is damaged: {error}") from error
 
-  def config(self, model_type: str) -> dict[str, Any]:
-    """Reads config.json, which must describe a `model_type`."""
+  def config(self, *model_types: str) -> dict[str, Any]:
+    """Reads config.json, which must describe one of `model_types`."""
     config = self.read_config()
-    if (found := config.get("model_type")) != model_type:
+    if (found := config.get("model_type")) not in model_types:
+      expected = " or ".join(map(repr, model_types))
       raise WeightsError(
-        f"{self.name} is a model of type {found!r}, not {model_type!r}"
+        f"{self.name} is a model of type {found!r}, not {expected}"
       )
     return config
 

@@ -1,9 +1,10 @@
 """The one weight loader: safetensors into an NNX module, strictly."""
 
+import contextlib
 import dataclasses
 import pathlib
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 import einops
@@ -13,6 +14,7 @@ import numpy as np
 import safetensors
 from flax import nnx
 from jax.typing import DTypeLike
+from jaxtyping import Float, Int
 
 from rvos_jax.errors import WeightsError
 from rvos_jax.variables import named_variables
@@ -73,20 +75,55 @@ def load_weights(
   """
   model = nnx.eval_shape(lambda: build(nnx.Rngs(0)))
   parameters = named_variables(model)
+  with _opened(path) as file:
+    tensors = _match(sorted(file.keys()), parameters, table)
+    for name, variable in parameters.items():
+      value = _arrange(
+        file.get_tensor(tensors[name]), tensors[name], name, variable, table
+      )
+      target = dtype if name.endswith(".kernel") else jnp.float32
+      variable.set_value(jax.device_put(value.astype(target, copy=False)))
+  return model
+
+
+@dataclasses.dataclass(frozen=True)
+class StoredRows:
+  """A table too large to load, whose rows are read from its file on demand."""
+
+  path: pathlib.Path
+  tensor: str
+  shape: tuple[int, int]
+
+  def __post_init__(self) -> None:
+    with _opened(self.path) as file:
+      found = tuple(file.get_slice(self.tensor).get_shape())
+      if found != self.shape:
+        raise _MismatchError(
+          f"the tensor {self.tensor} has shape {found}, not {self.shape}"
+        )
+
+  def __call__(
+    self, indices: Int[np.ndarray, " *n"]
+  ) -> Float[np.ndarray, "*n d"]:
+    wanted, places = np.unique(indices, return_inverse=True)
+    with _opened(self.path) as file:
+      if wanted[-1] >= self.shape[0]:
+        raise _MismatchError(f"{self.tensor} has no row {wanted[-1]}")
+      table = file.get_slice(self.tensor)
+      rows = np.concatenate([table[n : n + 1] for n in wanted.tolist()])
+      _check_finite(rows, self.tensor)
+    return rows.astype(np.float32)[places]
+
+
+@contextlib.contextmanager
+def _opened(path: pathlib.Path) -> Iterator[safetensors.safe_open]:
   try:
     with safetensors.safe_open(path, "numpy") as file:
-      tensors = _match(sorted(file.keys()), parameters, table)
-      for name, variable in parameters.items():
-        value = _arrange(
-          file.get_tensor(tensors[name]), tensors[name], name, variable, table
-        )
-        target = dtype if name.endswith(".kernel") else jnp.float32
-        variable.set_value(jax.device_put(value.astype(target, copy=False)))
+      yield file
   except safetensors.SafetensorError as error:
     raise WeightsError(f"{path} is damaged: {error}") from error
   except _MismatchError as error:
     raise WeightsError(f"{path} does not fit its model: {error}") from None
-  return model
 
 
 class _MismatchError(Exception):
@@ -121,8 +158,7 @@ def _arrange(
     f"the tensor {tensor} has shape {value.shape}, which does not give"
     f" {name} its shape {variable.shape}"
   )
-  if not np.isfinite(value).all():
-    raise _MismatchError(f"the tensor {tensor} is damaged: it is not finite")
+  _check_finite(value, tensor)
   try:
     value = table.arrange(value, name)
   except einops.EinopsError:
@@ -130,3 +166,8 @@ def _arrange(
   if value.shape != variable.shape:
     raise misshapen
   return value
+
+
+def _check_finite(value: np.ndarray, tensor: str) -> None:
+  if not np.isfinite(value).all():
+    raise _MismatchError(f"the tensor {tensor} is damaged: it is not finite")

@@ -31,6 +31,20 @@ def tiny_owlvit(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_owlv2(tmp_path_factory):
+  from tests import reference
+
+  return reference.save_tiny_owlvit(tmp_path_factory.mktemp("owlv2"), "Owlv2")
+
+
+@pytest.fixture(scope="session")
+def tiny_siglip(tmp_path_factory):
+  from tests import reference
+
+  return reference.save_tiny_siglip(tmp_path_factory.mktemp("siglip"))
+
+
+@pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
   from tests import reference
 

@@ -4,6 +4,7 @@ import json
 import string
 
 import numpy as np
+import tokenizers
 import torch
 import transformers
 from tokenizers.pre_tokenizers import ByteLevel
@@ -25,12 +26,13 @@ def _randomise(model, seed):
   return model.eval()
 
 
-def save_tiny_owlvit(folder):
+def save_tiny_owlvit(folder, family="OwlViT"):
+  """`family` may also be "Owlv2"."""
   letters = sorted(ByteLevel.alphabet())
   tokens = [*letters, *(f"{letter}</w>" for letter in letters)]
   tokens += ["<|startoftext|>", "<|endoftext|>"]
   tower = {"num_hidden_layers": 2, "num_attention_heads": 2}
-  config = transformers.OwlViTConfig(
+  config = getattr(transformers, f"{family}Config")(
     text_config=tower
     | {"hidden_size": 16, "intermediate_size": 24, "vocab_size": len(tokens)},
     vision_config=tower
@@ -38,11 +40,36 @@ def save_tiny_owlvit(folder):
     | {"image_size": 96, "patch_size": 16},
     projection_dim=16,
   )
-  model = _randomise(transformers.OwlViTForObjectDetection(config), seed=0)
-  model.save_pretrained(folder)
+  model = getattr(transformers, f"{family}ForObjectDetection")(config)
+  _randomise(model, seed=0).save_pretrained(folder)
   vocabulary = {token: index for index, token in enumerate(tokens)}
   (folder / "vocab.json").write_text(json.dumps(vocabulary))
   (folder / "merges.txt").write_text("#version: 0.2\n")
+  return folder
+
+
+def save_tiny_siglip(folder):
+  """Reads 32 pixels in patches of 8, and 64 tokens of one letter each."""
+  tokens = ["<pad>", "<eos>", "<bos>", "<unk>", "<mask>", "▁"]
+  tokens += string.ascii_lowercase + string.digits + string.punctuation
+  tower = {"num_hidden_layers": 2, "num_attention_heads": 2}
+  tower |= {"hidden_size": 16, "intermediate_size": 24}
+  special = {"pad_token_id": 0, "eos_token_id": 1, "bos_token_id": 2}
+  config = transformers.SiglipConfig(
+    text_config=tower | special | {"vocab_size": len(tokens)},
+    vision_config=tower | {"image_size": 32, "patch_size": 8},
+  )
+  _randomise(transformers.SiglipModel(config), seed=3).save_pretrained(folder)
+  tokenizer = transformers.GemmaTokenizer(
+    vocab={token: index for index, token in enumerate(tokens)},
+    padding_side="right",
+  )
+  tokenizer.backend_tokenizer.post_processor = (
+    tokenizers.processors.TemplateProcessing(
+      single="$A <eos>", special_tokens=[("<eos>", 1)]
+    )
+  )
+  tokenizer.save_pretrained(folder)
   return folder
 
 

@@ -10,6 +10,7 @@ from rvos_jax.errors import WeightsError
 from rvos_jax.hub import find_model
 from rvos_jax.models.owlvit import load_owlvit
 from rvos_jax.models.sam2 import load_sam2
+from rvos_jax.weights import StoredRows
 
 NAME = "box_head.dense2.weight"
 
@@ -83,3 +84,21 @@ def test_a_folders_revision_follows_its_contents(folder, tiny_owlvit):
   assert find_model(folder).revision == find_model(tiny_owlvit).revision
   rewrite(folder, lambda t: t | {NAME: t[NAME] + 1})
   assert find_model(folder).revision != find_model(tiny_owlvit).revision
+
+
+@pytest.mark.parametrize("stored", [np.float32, jnp.bfloat16])
+def test_stored_rows_are_looked_up_and_checked(tmp_path, stored):
+  path = tmp_path / "model.safetensors"
+  table = np.array([[0, 1], [2, 3], [4, 5], [6, np.nan]], np.float32)
+  save_file({"table": table.astype(stored)}, path)
+  rows = StoredRows(path, "table", shape=(4, 2))
+  indices = np.array([[2, 0, 2], [1, 1, 0]])
+  np.testing.assert_array_equal(rows(indices), table[indices], strict=True)
+  with pytest.raises(WeightsError, match="not finite"):
+    rows(np.array([3]))
+  with pytest.raises(WeightsError, match="no row 4"):
+    rows(np.array([4]))
+  with pytest.raises(WeightsError, match=r"has shape \(4, 2\)"):
+    StoredRows(path, "table", shape=(5, 2))
+  with pytest.raises(WeightsError, match="absent"):
+    StoredRows(path, "absent", shape=(4, 2))

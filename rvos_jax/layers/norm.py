@@ -1,4 +1,4 @@
-"""Layer normalisation."""
+"""Layer normalisation, and unit length."""
 
 import jax
 import jax.numpy as jnp
@@ -23,3 +23,7 @@ class LayerNorm(nnx.Module):
     variance = (x * x).mean(axis=-1, keepdims=True)
     x = x * jax.lax.rsqrt(variance + self.epsilon)
     return x * self.scale[...] + self.bias[...]
+
+
+def unit(x: Float[Array, "... d"]) -> Float[Array, "... d"]:
+  return x / (jnp.linalg.norm(x, axis=-1, keepdims=True) + 1e-6)

@@ -38,6 +38,7 @@ def test_a_random_model_matches_the_reference(tiny_owlvit):
   }
   detections = load_owlvit(files).detect(image)
   assert_matches(files, detections, pixels, tokens, rows, tolerance=1e-4)
+  np.testing.assert_array_equal(detections.objectness, 1)
 
 
 @pytest.mark.parametrize("video", ["bear", "tennis"])

@@ -1,4 +1,4 @@
-"""OWL-ViT (Minderer et al. 2022): open-vocabulary detection."""
+"""OWL-ViT and OWLv2 (Minderer et al. 2022, 2023): open-vocabulary detection."""
 
 from rvos_jax.models.owlvit.config import OwlVitConfig
 from rvos_jax.models.owlvit.model import Detections, OwlVit

@@ -1,20 +1,15 @@
-"""The sizes of an OWL-ViT. The defaults are those of B/32."""
+"""The sizes of an OWL-ViT or OWLv2. The defaults are B/32's and B/16's."""
 
 import dataclasses
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from rvos_jax.models.encoder import EncoderConfig
 from rvos_jax.models.hub_config import HubConfig
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TowerConfig(HubConfig):
-  hidden_size: int
-  intermediate_size: int
-  num_attention_heads: int
-  num_hidden_layers: int = 12
-  layer_norm_eps: float = 1e-5
-
+class TowerConfig(EncoderConfig):
   fixed: ClassVar[Mapping[str, Any]] = {"hidden_act": "quick_gelu"}
 
 
@@ -29,9 +24,6 @@ class TextConfig(TowerConfig):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class VisionConfig(TowerConfig):
-  hidden_size: int = 768
-  intermediate_size: int = 3072
-  num_attention_heads: int = 12
   image_size: int = 768
   patch_size: int = 32
 
@@ -41,3 +33,19 @@ class OwlVitConfig(HubConfig):
   text_config: TextConfig = TextConfig()
   vision_config: VisionConfig = VisionConfig()
   projection_dim: int = 512
+
+  has_objectness: ClassVar[bool] = False
+  pads_frames: ClassVar[bool] = False  # to a square, instead of stretching
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Owlv2VisionConfig(VisionConfig):
+  patch_size: int = 16
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Owlv2Config(OwlVitConfig):
+  vision_config: VisionConfig = Owlv2VisionConfig()
+
+  has_objectness: ClassVar[bool] = True
+  pads_frames: ClassVar[bool] = True

@@ -1,4 +1,4 @@
-"""The detector: two towers, a box head and a class head."""
+"""The detector: two towers, and heads for boxes, classes and objectness."""
 
 import jax
 import jax.numpy as jnp
@@ -7,7 +7,7 @@ from flax import nnx, struct
 from jaxtyping import Array, Float, Int, Real
 
 from rvos_jax.layers.dense import Dense, Mlp, gelu, product
-from rvos_jax.layers.norm import LayerNorm
+from rvos_jax.layers.norm import LayerNorm, unit
 from rvos_jax.models.owlvit.config import OwlVitConfig
 from rvos_jax.models.owlvit.towers import ImageTower, TextTower
 
@@ -18,8 +18,10 @@ _STD = 255 * np.array([0.26862954, 0.26130258, 0.27577711], np.float32)
 class Detections(struct.PyTreeNode):
   """One box for each patch, ready to be scored against any text."""
 
-  # x0, y0, x1, y1 as fractions of the picture; they may reach outside it.
+  # x0, y0, x1, y1 as fractions of the square; they may reach outside it.
   boxes: Float[Array, "n 4"]
+  # The probability of being any object. OWL-ViT has no such head, and says 1.
+  objectness: Float[Array, " n"]
   embeddings: Float[Array, "n e"]
   shift: Float[Array, "n 1"]
   scale: Float[Array, "n 1"]
@@ -47,13 +49,18 @@ class OwlVit(nnx.Module):
     self.class_embedding = Dense(width, text.hidden_size, rngs=rngs)
     self.class_shift = Dense(width, 1, rngs=rngs)
     self.class_scale = Dense(width, 1, rngs=rngs)
+    self.objectness_head = (
+      Mlp((width, width, width, 1), activation=gelu, rngs=rngs)
+      if config.has_objectness
+      else None
+    )
 
   def embed_text(self, tokens: Int[Array, "q l"]) -> Float[Array, "q e"]:
     """Returns a unit vector for each row of right-padded token ids."""
-    return _unit(self.text_projection(self.text_tower(tokens)))
+    return unit(self.text_projection(self.text_tower(tokens)))
 
   def detect(self, image: Real[Array, "size size 3"]) -> Detections:
-    """Reads RGB from 0 to 255, stretched to the config's `image_size`."""
+    """Reads RGB from 0 to 255, as `framing.to_square` gives it."""
     tokens = self.image_tower((image - _MEAN) / _STD)
     features = self.norm(tokens[1:] * tokens[:1])
     grid = len(image) // self.image_tower.patch_size
@@ -61,14 +68,16 @@ class OwlVit(nnx.Module):
     centre, size = boxes[:, :2], boxes[:, 2:]
     return Detections(
       boxes=jnp.concatenate([centre - size / 2, centre + size / 2], axis=1),
-      embeddings=_unit(self.class_embedding(features)),
+      objectness=self._objectness(features),
+      embeddings=unit(self.class_embedding(features)),
       shift=self.class_shift(features),
       scale=jax.nn.elu(self.class_scale(features)) + 1,
     )
 
-
-def _unit(x: Float[Array, "n e"]) -> Float[Array, "n e"]:
-  return x / (jnp.linalg.norm(x, axis=1, keepdims=True) + 1e-6)
+  def _objectness(self, features: Float[Array, "n d"]) -> Float[Array, " n"]:
+    if self.objectness_head is None:
+      return jnp.ones(len(features))
+    return jax.nn.sigmoid(self.objectness_head(features)[:, 0])
 
 
 def _box_prior(grid: int) -> Float[np.ndarray, "n 4"]:

@@ -1,47 +1,40 @@
-"""Loads transformers' `OwlViTForObjectDetection` checkpoints."""
+"""Loads transformers' OWL-ViT and OWLv2 object detection checkpoints."""
 
 import jax.numpy as jnp
 from jax.typing import DTypeLike
 
 from rvos_jax.hub import ModelFiles
-from rvos_jax.models.owlvit.config import OwlVitConfig
+from rvos_jax.models.encoder import ENCODER_RENAMES
+from rvos_jax.models.owlvit.config import Owlv2Config, OwlVitConfig
 from rvos_jax.models.owlvit.model import OwlVit
 from rvos_jax.weights import WeightTable, load_weights
 
+_CONFIGS = {"owlvit": OwlVitConfig, "owlv2": Owlv2Config}
 _TABLE = WeightTable(
   renames={
-    r"^owlvit\.vision_model\.(embeddings\.)?": "image_tower.",
-    r"^owlvit\.text_model\.(embeddings\.)?": "text_tower.",
-    r"^owlvit\.": "",
-    r"encoder\.layers": "blocks",
-    r"self_attn\.q_proj": "attention.query",
-    r"self_attn\.k_proj": "attention.key",
-    r"self_attn\.v_proj": "attention.value",
-    r"self_attn\.out_proj": "attention.out",
-    r"fc1": "layers.0",
-    r"fc2": "layers.1",
-    r"pre_layernorm": "pre_norm",
-    r"post_layernorm|final_layer_norm": "post_norm",
-    r"layer_norm": "norm",
-    r"^box_head\.dense": "box_head.layers.",
+    r"^(owlvit|owlv2)\.": "",
+    r"^vision_model\.(embeddings\.)?": "image_tower.",
+    r"^text_model\.(embeddings\.)?": "text_tower.",
+    **ENCODER_RENAMES,
+    r"^(box_head|objectness_head)\.dense": r"\1.layers.",
     r"^class_head\.dense0": "class_embedding",
     r"^class_head\.logit": "class",
   },
   unused=frozenset(
     {
       # CLIP's whole-image head.
-      "owlvit.logit_scale",
-      "owlvit.visual_projection.weight",
+      r"(owlvit|owlv2)\.(logit_scale|visual_projection\.weight)",
       # Plain ranges, in older files.
-      "owlvit.text_model.embeddings.position_ids",
-      "owlvit.vision_model.embeddings.position_ids",
+      r".*\.embeddings\.position_ids",
     }
   ),
 )
 
 
 def load_owlvit(files: ModelFiles, *, dtype: DTypeLike = jnp.float32) -> OwlVit:
-  config = OwlVitConfig.from_json(files.config("owlvit"))
+  """Loads an OWL-ViT or an OWLv2, whichever config.json describes."""
+  values = files.config(*_CONFIGS)
+  config = _CONFIGS[values["model_type"]].from_json(values)
   return load_weights(
     lambda rngs: OwlVit(config, rngs=rngs), files.weights, _TABLE, dtype=dtype
   )

@@ -8,24 +8,8 @@ from jaxtyping import Array, Float, Int
 from rvos_jax.layers.convolution import to_patches
 from rvos_jax.layers.dense import Dense, quick_gelu
 from rvos_jax.layers.norm import LayerNorm
-from rvos_jax.layers.transformer import TransformerBlock
-from rvos_jax.models.owlvit.config import TextConfig, TowerConfig, VisionConfig
-
-
-def _blocks(config: TowerConfig, rngs: nnx.Rngs) -> nnx.List:
-  return nnx.List(
-    [
-      TransformerBlock(
-        config.hidden_size,
-        heads=config.num_attention_heads,
-        hidden_width=config.intermediate_size,
-        activation=quick_gelu,
-        epsilon=config.layer_norm_eps,
-        rngs=rngs,
-      )
-      for _ in range(config.num_hidden_layers)
-    ]
-  )
+from rvos_jax.models.encoder import Encoder
+from rvos_jax.models.owlvit.config import TextConfig, VisionConfig
 
 
 class ImageTower(nnx.Module):
@@ -41,17 +25,13 @@ class ImageTower(nnx.Module):
     self.class_embedding = nnx.Param(rngs.params.normal((width,)))
     self.position_embedding = nnx.Param(rngs.params.normal((tokens, width)))
     self.pre_norm = LayerNorm(width, epsilon=epsilon)
-    self.blocks = _blocks(config, rngs)
-    self.post_norm = LayerNorm(width, epsilon=epsilon)
+    self.encoder = Encoder(config, activation=quick_gelu, rngs=rngs)
 
   def __call__(self, pixels: Float[Array, "h w 3"]) -> Float[Array, "n d"]:
     x = self.patch_embedding(to_patches(pixels, self.patch_size))
     x = rearrange(x, "h w d -> (h w) d")
     x = jnp.concatenate([self.class_embedding[...][None], x])
-    x = self.pre_norm(x + self.position_embedding[...])
-    for block in self.blocks:
-      x = block(x)
-    return self.post_norm(x)
+    return self.encoder(self.pre_norm(x + self.position_embedding[...]))
 
 
 class TextTower(nnx.Module):
@@ -63,15 +43,12 @@ class TextTower(nnx.Module):
       rngs.params.normal((config.vocab_size, width))
     )
     self.position_embedding = nnx.Param(rngs.params.normal((length, width)))
-    self.blocks = _blocks(config, rngs)
-    self.post_norm = LayerNorm(width, epsilon=config.layer_norm_eps)
+    self.encoder = Encoder(config, activation=quick_gelu, rngs=rngs)
 
   def __call__(self, tokens: Int[Array, "q l"]) -> Float[Array, "q d"]:
     count, length = tokens.shape
     x = self.token_embedding[tokens] + self.position_embedding[:length]
     # Padding follows the end token, so the causal mask hides it too.
-    causal = jnp.tri(length, dtype=bool)
-    for block in self.blocks:
-      x = block(x, mask=causal)
+    x = self.encoder(x, mask=jnp.tri(length, dtype=bool))
     # The end token has the highest id in CLIP's vocabulary.
-    return self.post_norm(x[jnp.arange(count), tokens.argmax(axis=1)])
+    return x[jnp.arange(count), tokens.argmax(axis=1)]
