@@ -1,4 +1,4 @@
-"""The unit of every convolutional network here: convolution, then batch norm.
+"""The units of every convolutional network here, with batch norm or without.
 
 As in `dense.py`, a product runs in the dtype of its kernel and all else stays
 float32.
@@ -39,15 +39,37 @@ class ConvNorm(nnx.Module):
     self.kernel = nnx.Param(wider.at[:, :, :inputs].set(kernel))
 
   def __call__(self, x: Float[Array, "b h w i"]) -> Float[Array, "b y x o"]:
-    kernel = self.kernel[...]
-    margin = len(kernel) // 2 * self.rate
-    y = jax.lax.conv_general_dilated(
-      x.astype(kernel.dtype),
-      kernel,
-      window_strides=(self.stride, self.stride),
-      padding=[(margin, margin)] * 2,
-      rhs_dilation=(self.rate, self.rate),
-      dimension_numbers=("NHWC", "HWIO", "NHWC"),
-      precision="highest" if kernel.dtype == jnp.float32 else None,
-    )
-    return self.norm(y.astype(jnp.float32))
+    return self.norm(_convolve(x, self.kernel[...], self.stride, self.rate))
+
+
+class Conv(nnx.Module):
+  """A 3x3 convolution that keeps the size, with no norm after it."""
+
+  def __init__(
+    self, inputs: int, outputs: int, *, use_bias: bool = True, rngs: nnx.Rngs
+  ):
+    kernel = rngs.params.normal((3, 3, inputs, outputs)) * (9 * inputs) ** -0.5
+    self.kernel = nnx.Param(kernel)
+    self.bias = nnx.Param(jnp.zeros(outputs)) if use_bias else None
+
+  def __call__(self, x: Float[Array, "b h w i"]) -> Float[Array, "b h w o"]:
+    y = _convolve(x, self.kernel[...])
+    return y if self.bias is None else y + self.bias[...]
+
+
+def _convolve(
+  x: Float[Array, "b h w i"],
+  kernel: Float[Array, "k k i o"],
+  stride: int = 1,
+  rate: int = 1,
+) -> Float[Array, "b y x o"]:
+  margin = len(kernel) // 2 * rate
+  return jax.lax.conv_general_dilated(
+    x.astype(kernel.dtype),
+    kernel,
+    window_strides=(stride, stride),
+    padding=[(margin, margin)] * 2,
+    rhs_dilation=(rate, rate),
+    dimension_numbers=("NHWC", "HWIO", "NHWC"),
+    precision="highest" if kernel.dtype == jnp.float32 else None,
+  ).astype(jnp.float32)

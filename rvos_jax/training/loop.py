@@ -28,6 +28,7 @@ def train(task: Task, workdir: str | os.PathLike[str]) -> int:
     The step of the last checkpoint, which is less than `task.num_steps` if a
     signal stopped the run.
   """
+  task = task.with_data()
   folder = Workdir(workdir, task)
   latest = folder.latest
   if latest and latest.step >= task.num_steps:

@@ -13,6 +13,14 @@ def may_change(default: Any) -> Any:
   return dataclasses.field(default=default, metadata={_MAY_CHANGE: True})
 
 
+@dataclasses.dataclass(frozen=True)
+class Source:
+  """A split that `rvos prepare` wrote."""
+
+  benchmark: str
+  split: str
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
   """What the loop needs to know. Each field is a config key."""

@@ -33,6 +33,7 @@ from typing import (
   Generic,
   NamedTuple,
   Protocol,
+  Self,
   TypeAlias,
   TypeVar,
 )
@@ -92,6 +93,13 @@ class Task(Settings, abc.ABC, Generic[Model]):
   # `Checkpoint.network` gives back. Declare it again with its own type. A
   # field added in a later release needs a default that means "as before".
   network: Any
+
+  def with_data(self) -> Self:
+    """Returns the task with any fields that its data decides filled in.
+
+    The loop calls this first, so checkpoints record them as settings.
+    """
+    return self
 
   @abc.abstractmethod
   def build_model(self, rngs: nnx.Rngs) -> Model:
