@@ -40,8 +40,8 @@ class RefinerOptions:
 
   # A file or folder of another grounder's boxes, in place of the detector's.
   proposals: str | os.PathLike[str] | None = None
-  # "dis", or a folder of .flo files.
-  flow: str | os.PathLike[str] = "dis"
+  # "dis", RAFT's .pth file or a folder of .flo files; by default, as trained.
+  flow: str | os.PathLike[str] | None = None
   temporal_consistency: bool = True
   # Whether to average over scales and mirror images.
   augment: bool = True

@@ -17,6 +17,8 @@ GREY = np.full((5, 32, 64, 3), 128, np.uint8)
 
 
 class BoxFiller:
+  trained_flow = None
+
   def __init__(self):
     self.settings, self.tunings = {}, []
 

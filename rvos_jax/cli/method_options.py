@@ -45,17 +45,17 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     metavar="DIR",
     help="a work folder of rvos train, for --method refiner",
   )
+  group.add_argument(
+    "--flow",
+    metavar="SOURCE",
+    help="'dis', a .pth file of torchvision's RAFT, or a folder of .flo files"
+    " (default: what the checkpoint was trained with)",
+  )
   group = parser.add_argument_group("refiner")
   group.add_argument(
     "--proposals",
     metavar="PATH",
     help="another grounder's boxes: a JSON file, or a folder of <video>.json",
-  )
-  group.add_argument(
-    "--flow",
-    metavar="SOURCE",
-    default=presets.RefinerOptions.flow,
-    help="'dis' (default), or a folder of .flo files",
   )
   group.add_argument(
     "--fine-tune-steps",

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     "--flow",
     metavar="SOURCE",
     help="of the optical flow stored with the frames: 'dis' (default), a"
-    " folder of .flo files, or 'none'",
+    " .pth file of torchvision's RAFT, a folder of .flo files, or 'none'",
   )
   parser.add_argument(
     "--overwrite",

@@ -16,7 +16,7 @@ from rvos_jax.flow.motion import (
   stream_motion,
   warp_mask,
 )
-from rvos_jax.flow.options import choose_estimator
+from rvos_jax.flow.options import choose_estimator, estimator_for
 from rvos_jax.flow.picture import flow_picture
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
   "Magnitude",
   "Motion",
   "choose_estimator",
+  "estimator_for",
   "flow_of_every_frame",
   "flow_picture",
   "motion_magnitude",

@@ -33,6 +33,9 @@ class FlowEstimator(Protocol):
   def flows(self, video: Video) -> Iterator[FlowPair]:
     """Yields the `len(video) - 1` pairs in order, at the size of the frames."""
 
+  def forward_flows(self, video: Video) -> Iterator[Flow]:
+    """Yields only the forward flow of each pair, for half the work."""
+
 
 def flow_of_every_frame(
   video: Video, forward_flows: Iterable[Flow]

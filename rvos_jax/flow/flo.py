@@ -1,10 +1,9 @@
 """Flow that another program wrote, as Middlebury `.flo` files."""
 
-import itertools
 import os
 import pathlib
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,19 +38,23 @@ class FloFiles:
     return {"estimator": "files", "folder": str(self._folder)}
 
   def flows(self, video: Video) -> Iterator[FlowPair]:
-    folder = video.companion(self._folder)
-    pairs = [
-      (folder / f"forward/{earlier}.flo", folder / f"backward/{later}.flo")
-      for earlier, later in itertools.pairwise(video.names)
-    ]
+    forward = self.forward_flows(video)
+    backward = self._read_all(video, "backward", video.names[1:])
+    return map(FlowPair, forward, backward)
+
+  def forward_flows(self, video: Video) -> Iterator[Flow]:
+    return self._read_all(video, "forward", video.names[:-1])
+
+  def _read_all(
+    self, video: Video, direction: str, frames: Sequence[str]
+  ) -> Iterator[Flow]:
+    folder = video.companion(self._folder) / direction
+    paths = [folder / f"{frame}.flo" for frame in frames]
     # A gap is reported now, not after the work on every earlier frame.
-    for path in itertools.chain.from_iterable(pairs):
+    for path in paths:
       if not path.is_file():
         raise InputError(f"the flow file {path} is missing")
-    return (
-      FlowPair(_read(forward, video), _read(backward, video))
-      for forward, backward in pairs
-    )
+    return (_read(path, video) for path in paths)
 
 
 def _read(path: pathlib.Path, video: Video) -> Flow:

@@ -11,7 +11,7 @@ from jaxtyping import Float
 
 from rvos_jax.background import prefetch
 from rvos_jax.errors import InputError
-from rvos_jax.flow import Motion, choose_estimator, stream_motion, warp_mask
+from rvos_jax.flow import Motion, estimator_for, stream_motion, warp_mask
 from rvos_jax.grounding import every_frame
 from rvos_jax.grounding.detector import Detector, Proposals
 from rvos_jax.grounding.proposals_file import ProposalFiles
@@ -80,10 +80,10 @@ class RefinerMethod:
       raise InputError("the number of fine-tuning steps cannot be negative")
     self._options = options
     self._bar = bar
-    self._flow = choose_estimator(options.flow)
     self._refiner = BoxRefiner.load(
       checkpoint, dtype=dtype, augment=options.augment
     )
+    self._flow = estimator_for(self._refiner.trained_flow, options.flow)
     self._grounder = (
       ProposalFiles(options.proposals)
       if options.proposals

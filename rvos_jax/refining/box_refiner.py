@@ -16,6 +16,7 @@ from jaxtyping import Array, Bool, Float, Float32, UInt8
 from rvos_jax.checkpoints import Checkpoint
 from rvos_jax.errors import InputError
 from rvos_jax.flow import Magnitude
+from rvos_jax.flow.options import FlowSettings
 from rvos_jax.masks import Mask
 from rvos_jax.models.refiner import Refiner
 from rvos_jax.models.refiner.views import Window, size_of
@@ -72,6 +73,11 @@ class BoxRefiner:
     saved = Checkpoint.open(checkpoint, method=RefinerTask.method)
     task = from_plain(RefinerTask, saved.settings, source=saved.path)
     return cls(task, saved.load(task.build_model), dtype=dtype, augment=augment)
+
+  @property
+  def trained_flow(self) -> FlowSettings | None:
+    """The source of the flow that it was trained on, if that is recorded."""
+    return getattr(self._task, "flow", None)
 
   @functools.cached_property
   def settings(self) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -75,3 +77,10 @@ def test_the_option_names_dis_or_a_folder(tmp_path):
   assert choose_estimator(tmp_path).settings["folder"] == str(tmp_path)
   with pytest.raises(InputError, match="raft is not a folder"):
     choose_estimator("raft")
+
+
+def test_forward_flow_needs_no_backward_files(video, tmp_path):
+  flows = write_flows(tmp_path / "dog.v2", "abc")
+  shutil.rmtree(tmp_path / "dog.v2/backward")
+  found = list(FloFiles(tmp_path).forward_flows(video))
+  np.testing.assert_array_equal(found, flows[:, 0])
