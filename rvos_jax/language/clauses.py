@@ -1,0 +1,143 @@
+"""Cuts a sentence into a flat list of short clauses.
+
+"A man | in red | is walking left | with a dog" has four. Which thing each one
+describes is decided later.
+"""
+
+import dataclasses
+
+from rvos_jax.language import lexicon, vocabulary
+from rvos_jax.language.phrases import Phrase, Stream, read_phrase
+from rvos_jax.language.tokens import END, Kind, Token
+
+_OPENERS = (
+  Kind.AND,
+  Kind.COMMA,
+  Kind.WHO,
+  Kind.WHILE,
+  Kind.BE,
+  Kind.NOT,
+  Kind.GENITIVE,
+)
+
+
+@dataclasses.dataclass
+class Clause:
+  """Its parts come in this order, and any of them may be missing."""
+
+  openers: frozenset[Kind] = frozenset()
+  verb: str = ""  # as typed
+  where: Token = END  # a place or a heading
+  link: Token = END
+  phrase: Phrase | None = None
+
+  @property
+  def base(self) -> str:
+    """The base form of the verb."""
+    return lexicon.verb(self.verb) or ""
+
+  @property
+  def is_bare(self) -> bool:
+    """Whether there is a noun phrase, and nothing that governs it."""
+    is_governed = self.verb or self.link is not END or self.where is not END
+    return self.phrase is not None and not is_governed
+
+  @property
+  def is_finite(self) -> bool:
+    """Whether this is the sentence's own predicate: "is running", "runs"."""
+    has_tense = Kind.BE in self.openers or self.verb.endswith("s")
+    return has_tense and Kind.WHO not in self.openers
+
+
+def split_clauses(tokens: list[Token]) -> list[Clause]:
+  stream = Stream(tokens)
+  clauses: list[Clause] = []
+  while stream.peek() is not END:
+    clause = _read_clause(stream)
+    if clause == Clause():
+      stream.take()
+    else:
+      clauses.append(clause)
+  return clauses
+
+
+def _read_clause(stream: Stream) -> Clause:
+  is_first = stream.peek(-1) is END
+  if is_first and (phrase := read_phrase(stream)):
+    return Clause(phrase=phrase)
+  openers = set()
+  while stream.peek().kind in _OPENERS:
+    kind = stream.take().kind
+    openers.add(Kind.BE if kind == Kind.GENITIVE else kind)
+  clause = Clause(frozenset(openers))
+  if stream.peek().text == "to" and _is_infinitive(stream):
+    stream.take()
+  if _is_verb(stream, clause):
+    clause.verb = stream.take().text
+  if _is_where(stream, clause):
+    clause.where = stream.take()
+    if clause.where.kind == Kind.PLACE:
+      return clause
+  while stream.peek().kind == Kind.LINK:
+    if stream.peek().text == "to" and _is_infinitive(stream):
+      return clause
+    clause.link = stream.take()
+  if clause.link is not END and stream.peek().kind == Kind.NOT:
+    clause.openers |= {stream.take().kind}  # "with no hat"
+  is_governed = clause.verb or clause.where is not END
+  if not (is_governed and clause.link is END and _is_next_verb(stream)):
+    clause.phrase = read_phrase(stream)
+  return clause
+
+
+def _is_infinitive(stream: Stream) -> bool:
+  word = stream.peek(1).text
+  return lexicon.verb(word) == word and (
+    word in vocabulary.COMMON_VERBS
+    or not lexicon.can_be_noun(word)
+    or stream.peek(2).kind in (Kind.ARTICLE, Kind.OWNER)
+  )
+
+
+def _is_next_verb(stream: Stream) -> bool:
+  """Finds the second verb of "standing holding a bat"."""
+  word = stream.peek().text
+  return (
+    lexicon.is_gerund(word)
+    and word not in vocabulary.SELDOM_VERBS
+    and lexicon.singular(stream.peek(1).text) not in ("shoe", "suit")
+  )
+
+
+def _is_verb(stream: Stream, clause: Clause) -> bool:
+  token = stream.peek()
+  word = token.text
+  base = lexicon.verb(word)
+  if token.kind != Kind.WORD or base is None:
+    return False
+  if stream.peek(1).kind in (Kind.ARTICLE, Kind.OWNER):
+    return True
+  if lexicon.is_gerund(word) or lexicon.is_past(word):
+    is_adjective = lexicon.is_past(word) and base not in vocabulary.WEARING
+    return not (is_adjective and lexicon.is_attribute(stream.peek(1).text))
+  if lexicon.is_attribute(word) or word in vocabulary.SHADES:
+    return word in ("faces", "heads")
+  if clause.openers & {Kind.AND, Kind.COMMA}:  # "man and dog", "runs and jumps"
+    return not lexicon.can_be_noun(word) or (
+      base in vocabulary.COMMON_VERBS and word not in vocabulary.SELDOM_VERBS
+    )
+  return not lexicon.can_be_adjective(word) or base in vocabulary.COMMON_VERBS
+
+
+def _is_where(stream: Stream, clause: Clause) -> bool:
+  token, following = stream.peek(), stream.peek(1)
+  if token.kind != Kind.PLACE or token.preposition:
+    return token.kind in (Kind.PLACE, Kind.HEADING)
+  if lexicon.singular(following.text) in vocabulary.BODY_PARTS:
+    return False  # "left arm raised"
+  takes_object = clause.base in vocabulary.HOLDING | vocabulary.RIDING
+  return not (
+    (takes_object or Kind.AND in clause.openers)
+    and following.kind in (Kind.WORD, Kind.COLOUR)
+    and not lexicon.is_gerund(following.text)
+  )

@@ -1,0 +1,207 @@
+"""A thing while its sentence is being read, started from its noun phrase."""
+
+import dataclasses
+from typing import Self
+
+from rvos_jax.language import lexicon, motion, vocabulary
+from rvos_jax.language.colours import read_colours
+from rvos_jax.language.phrases import Phrase
+from rvos_jax.language.things import (
+  Colour,
+  Motion,
+  Place,
+  Relation,
+  Side,
+  Thing,
+)
+from rvos_jax.language.tokens import Kind, Token
+
+_HUMAN_PRONOUNS = vocabulary.words("""
+  he she him her they them someone somebody anyone whoever everyone everybody
+""")
+_UNSEEN = vocabulary.words("other same single main whole entire")
+_MANY = vocabulary.words("""
+  all every each several many multiple few these those they everyone everybody
+""")
+
+
+@dataclasses.dataclass
+class Draft:
+  """The mutable counterpart of `Thing`."""
+
+  head: str = ""  # empty until a noun is known
+  is_person: bool = False
+  count: int | None = 1
+  adjectives: list[str] = dataclasses.field(default_factory=list)
+  leading: list[str] = dataclasses.field(default_factory=list)
+  details: list[str] = dataclasses.field(default_factory=list)
+  actions: list[str] = dataclasses.field(default_factory=list)
+  colours: list[Colour] = dataclasses.field(default_factory=list)
+  places: list[Place] = dataclasses.field(default_factory=list)
+  relations: list[Relation] = dataclasses.field(default_factory=list)
+  with_own: list[Thing] = dataclasses.field(default_factory=list)
+  motion: Motion | None = None
+  ordinal: str = ""  # waits for its side: "the second dog | from the left"
+  verb: str = ""  # the base form of the latest
+
+  @classmethod
+  def of(cls, phrase: Phrase) -> Self:
+    draft = cls(count=_count(phrase))
+    start = _start_of_head(phrase)
+    if phrase.noun:
+      compound = [token.text for token in phrase.tokens[start:-1]]
+      draft.head = " ".join([*compound, phrase.noun])
+    elif phrase.pronoun in _HUMAN_PRONOUNS:
+      draft.head = "person"
+    draft.is_person = lexicon.is_person(phrase.noun or draft.head)
+    if phrase.whole_of:
+      draft.add_modifiers(
+        [t for t in phrase.whole_of.tokens if t.text != phrase.whole_of.noun]
+      )
+    draft.add_modifiers(phrase.tokens[:start])
+    draft.colours += read_colours(phrase.tokens, part=None)
+    if phrase.noun in vocabulary.BODY_PARTS:
+      # A left hand is on either side of the picture.
+      draft.places = [
+        dataclasses.replace(place, is_vague=True)
+        for place in draft.places
+        if not (phrase.owner or phrase.determiner.kind == Kind.OWNER)
+      ]
+    return draft
+
+  def add_modifiers(self, tokens: list[Token]) -> None:
+    """Takes in the words that stand before a noun, but for their colours."""
+    for index, token in enumerate(tokens):
+      word = token.text
+      # In "short haired" and "big hat man" the size is that of a part.
+      is_of_part = any(
+        later.text.endswith("ed") or lexicon.is_attribute(later.text)
+        for later in tokens[index + 1 : index + 2]
+      )
+      if token.kind == Kind.PLACE:
+        self.add_places(token.sides)
+      elif token.kind == Kind.ORDINAL:
+        self.ordinal = word
+      elif token.kind == Kind.HEADING:
+        self.add_motion("still" if token.motion == "still" else None)
+      elif token.kind in (Kind.NUMBER, Kind.COMMA) or word in _UNSEEN:
+        continue
+      elif lexicon.singular(word) in vocabulary.NAMELESS | {"color", "colour"}:
+        continue
+      else:
+        self.leading.append(word)
+        self.adjectives.append(word)
+        if word in vocabulary.SIZES and not is_of_part:
+          self.add_places((vocabulary.SIZES[word],), is_vague=True)
+        elif lexicon.is_gerund(word) or word in ("parked", "seated", "stopped"):
+          self.add_motion(motion.of_verb(lexicon.verb(word) or ""))
+          if lexicon.is_gerund(word):
+            self.actions.append(word)
+        elif self.is_person and lexicon.is_attribute(word):
+          self.adjectives.clear()  # "blue shirt guy"
+
+  def add_places(
+    self, sides: tuple[Side, ...], *, is_vague: bool = False
+  ) -> None:
+    self.places += [Place(side, is_vague=is_vague) for side in sides]
+
+  def add_motion(self, new: Motion | None) -> None:
+    """A heading says more than "moving", and "moving" more than "still"."""
+    if new and (
+      self.motion in (None, "still")
+      or (self.motion == "moving" and new != "still")
+    ):
+      self.motion = new
+
+  def finish(self) -> Thing:
+    head = self.head or "object"
+    return Thing(
+      head=head,
+      subject=" ".join([*self.adjectives, head]),
+      description=" ".join([*self.leading, head, *self.details]),
+      is_person=self.is_person,
+      count=self.count,
+      colours=tuple(dict.fromkeys(self.colours)),
+      places=tuple(dict.fromkeys(self._ranked_places())),
+      motion=self.motion,
+      action=" ".join(self.actions) or None,
+      relations=tuple(self.relations),
+      with_own=tuple(self.with_own),
+    )
+
+  def _ranked_places(self) -> list[Place]:
+    places = list(self.places)
+    if not self.ordinal:
+      return places
+    rank = vocabulary.ORDINALS[self.ordinal]
+    for index, place in enumerate(places):
+      if not place.is_vague and place.side != "middle":
+        places[index] = Place(place.side, rank)
+        return places
+    # With no side named, the first leads, and others are counted as in reading.
+    side: Side = "back" if self.ordinal == "last" else "front"
+    return [*places, Place(side if rank == 1 else "left", rank, is_vague=True)]
+
+
+def _start_of_head(phrase: Phrase) -> int:
+  """Returns the index at which the last noun's compound begins."""
+  tokens = phrase.tokens
+  if not phrase.noun:
+    return len(tokens)
+  start = len(tokens) - 1
+  while start > 0 and _is_in_compound(tokens[start - 1], phrase.noun):
+    start -= 1
+  return start
+
+
+def _is_in_compound(token: Token, noun: str) -> bool:
+  word = token.text
+  if token.kind != Kind.WORD or word in ("color", "colour", *_UNSEEN):
+    return False
+  if lexicon.is_gerund(word):  # "swimming pool", but not "swimming dog"
+    return noun in vocabulary.CLOTHES | vocabulary.SCENERY | {"ball", "board"}
+  if lexicon.is_person(noun) and lexicon.is_attribute(word):
+    return False
+  return (
+    lexicon.can_be_noun(word)
+    and not lexicon.can_be_adjective(word)
+    and not lexicon.is_past(word)
+    and word not in vocabulary.SIZES
+    and noun not in vocabulary.PLAIN_PEOPLE
+  )
+
+
+def _count(phrase: Phrase) -> int | None:
+  part = phrase.whole_of
+  if part and part.noun in ("pair", "couple", "trio"):
+    if phrase.noun in vocabulary.PAIRED:
+      return 1
+    return 3 if part.noun == "trio" else 2
+  if part and part.noun not in vocabulary.GROUPS:
+    is_open = part.determiner.text in _MANY | {"some"} or part.noun
+    if number := _number(part):
+      return number
+    if not is_open:
+      return 1  # "the left of the dogs"
+  last = phrase.tokens[-1].text if phrase.tokens else ""
+  if number := _number(phrase):
+    return number
+  if phrase.determiner.text in ("a", "an"):
+    return 1
+  is_many = lexicon.is_plural(last) or phrase.determiner.text in _MANY
+  return None if is_many or (part and part.noun in vocabulary.GROUPS) else 1
+
+
+def _number(phrase: Phrase) -> int | None:
+  """The stated number, unless it is a label: "number 7", "a 4 wheeler"."""
+  if phrase.determiner.text in ("a", "an"):
+    return None
+  for token in phrase.tokens[:2]:
+    if token.kind == Kind.NUMBER:
+      is_label = token.text.isdigit() and not lexicon.is_plural(
+        phrase.tokens[-1].text
+      )
+      if is_label:
+        return None
+      return vocabulary.NUMBERS.get(token.text) or int(token.text)
+  return None

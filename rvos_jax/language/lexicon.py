@@ -1,0 +1,106 @@
+"""Parts of speech and inflections, from LemmInflect's dictionary.
+
+Only its look-up tables are used: its guesser for unknown words loads a pickle.
+"""
+
+import functools
+import re
+
+import lemminflect
+
+from rvos_jax.language import vocabulary
+
+_PEOPLE = {"people": "person", "ppl": "person", "folks": "person"}
+_LISTED_NOUNS = (
+  vocabulary.PEOPLE
+  | vocabulary.CLOTHES
+  | vocabulary.BODY_PARTS
+  | vocabulary.SCENERY
+)
+
+
+@functools.lru_cache(maxsize=4096)
+def _lemmas(word: str) -> dict[str, tuple[str, ...]]:
+  return lemminflect.getAllLemmas(word) if word else {}
+
+
+def is_known(word: str) -> bool:
+  return bool(_lemmas(word)) or word in _LISTED_NOUNS
+
+
+def can_be_noun(word: str) -> bool:
+  if is_known(word):
+    return "NOUN" in _lemmas(word) or word in _LISTED_NOUNS
+  return not word.endswith(("ed", "ing"))
+
+
+def can_be_adjective(word: str) -> bool:
+  return "ADJ" in _lemmas(word.rpartition("-")[2])
+
+
+def is_adverb(word: str) -> bool:
+  return _lemmas(word).keys() == {"ADV"}
+
+
+def verb(word: str) -> str | None:
+  """Returns the base form, if `word` can be a verb."""
+  if lemmas := _lemmas(word).get("VERB"):
+    return lemmas[0]
+  if word in vocabulary.COMMON_VERBS:
+    return word
+  # New sports and misspellings: "kitesurfing", "runing".
+  if re.search(r"[aeiouy].+ing$", word) and not word.endswith("ling"):
+    stem = word.removesuffix("ing")
+    stems = (stem, stem + "e", stem[:-1])
+    return next((s for s in stems if s in vocabulary.COMMON_VERBS), stem)
+  return None
+
+
+def is_gerund(word: str) -> bool:
+  return word.endswith("ing") and verb(word) not in (None, word)
+
+
+def is_past(word: str) -> bool:
+  return verb(word) not in (None, word) and not word.endswith(("ing", "s"))
+
+
+def gerund(word: str) -> str:
+  """Returns "riding" for "rides", and `word` if it has no such form."""
+  if is_gerund(word):
+    return word
+  forms = lemminflect.getAllInflections(verb(word) or word, "VERB")
+  return forms.get("VBG", (word,))[0]
+
+
+def singular(noun: str) -> str:
+  if noun in _PEOPLE:
+    return _PEOPLE[noun]
+  if noun in vocabulary.PAIRED:
+    return noun
+  if lemmas := _lemmas(noun).get("NOUN"):
+    if noun in lemmas and not noun.endswith("s"):
+      return noun
+    # "Leaves" is listed under both "leave" and "leaf".
+    return next((lemma for lemma in lemmas if lemma.endswith("f")), lemmas[0])
+  if is_known(noun):
+    return noun
+  noun = re.sub(r"(?<=[a-z]{3})men$", "man", noun)
+  return re.sub(r"(?<=ch|sh|ss)es$|(?<=[a-z]{2}[^siu])s$", "", noun)
+
+
+def is_plural(noun: str) -> bool:
+  return singular(noun) != noun or noun == "cattle"
+
+
+def is_person(noun: str) -> bool:
+  noun = singular(noun)
+  return noun in vocabulary.PEOPLE or (
+    noun.endswith(vocabulary.PEOPLE_ENDINGS)
+    and noun not in ("snowman", "ottoman", "caiman", "doberman", "german")
+  )
+
+
+def is_attribute(noun: str) -> bool:
+  """Whether `noun` is worn or is part of a body."""
+  noun = singular(noun)
+  return noun in vocabulary.CLOTHES or noun in vocabulary.BODY_PARTS

@@ -1,0 +1,67 @@
+"""Reads how a clause's verb and preposition relate two things."""
+
+from rvos_jax.language import lexicon, vocabulary
+from rvos_jax.language.clauses import Clause
+from rvos_jax.language.phrases import Phrase
+from rvos_jax.language.things import RelationKind
+from rvos_jax.language.tokens import END
+
+_INVERSES: dict[RelationKind, RelationKind] = {
+  "holds": "held_by",
+  "rides": "ridden_by",
+  "left_of": "right_of",
+  "above": "below",
+  "behind": "in_front_of",
+}
+_INVERSES |= {inverse: kind for kind, inverse in _INVERSES.items()}
+
+
+def inverse(kind: RelationKind) -> RelationKind:
+  return _INVERSES.get(kind, "near")
+
+
+def is_setting(phrase: Phrase) -> bool:
+  """Whether `phrase` names scenery or an activity rather than an object."""
+  return phrase.noun in vocabulary.SCENERY | vocabulary.ACTIVITIES
+
+
+def of_verb(base: str) -> RelationKind | None:
+  if base in vocabulary.RIDING:
+    return "rides"
+  if base in vocabulary.HOLDING:
+    return "holds"
+  return None if base in vocabulary.LOOKING | {"do", "perform"} else "near"
+
+
+def of_owner(noun: str) -> RelationKind:
+  """The relation of "its rider" or "her bag" to the owner."""
+  if noun in vocabulary.RIDERS:
+    return "rides"
+  return "near" if lexicon.is_person(noun) else "held_by"
+
+
+def of_clause(clause: Clause, noun: str, other: str) -> RelationKind | None:
+  """Returns how the thing called `noun` stands to the clause's `other`."""
+  link = clause.link
+  if link is END:
+    if clause.verb and clause.where.text in ("", "up"):
+      is_passing = clause.where.text and clause.base in vocabulary.TRAVELLING
+      return "near" if is_passing else of_verb(clause.base)
+    return "near" if clause.where is not END else None
+  if link.relation:
+    return link.relation
+  if link.text == "by" and lexicon.is_past(clause.verb):
+    return inverse(of_verb(clause.base) or "near")
+  if link.text == "with":
+    return "holds"
+  if link.text == "of":
+    return of_owner(noun)
+  if link.text in ("on", "onto", "upon"):
+    is_worn = lexicon.is_person(other) and not lexicon.is_person(noun)
+    return "held_by" if is_worn else "rides"
+  if link.text in ("in", "inside") and other in vocabulary.VEHICLES:
+    return "rides"
+  if link.text == "over":
+    return "above"
+  is_remote = link.text in ("than", "like", "for", "from", "about", "during")
+  return None if is_remote or clause.base in vocabulary.LOOKING else "near"

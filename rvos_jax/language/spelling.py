@@ -1,0 +1,90 @@
+"""Undoes typing habits: case, punctuation, commands and slips of one letter."""
+
+import re
+import unicodedata
+
+from rvos_jax.language import lexicon, vocabulary
+
+_COMMAND = re.compile(
+  r"(?:(?:please|kindly|now|hey|ok|just|,|(?:can|could|would|will) you"
+  r"|i(?: would)? (?:want|need|like)(?: you)?(?: to)?) )*"
+  r"(?:(?:segment|find|select|locate|highlight|identify|detect|isolate|outline"
+  r"|extract|show|follow|(?:cut|pick|point) out|(?:look|search) for|focus on"
+  # These also start compounds: "track athlete", "spot light".
+  r"|(?:track|mask|mark|get|give|pick|choose|spot|see)"
+  r"(?= (?:me|out|the|an?|all|both|this|that|two|three|every)\b))"
+  r"(?: me| us| out| only)* (?!(?:on|in|with|at|is)\b)"
+  r"|(?:where|which|what|there|here|this|that|it|these|those) (?:is|are) "
+  r"|(?:is|are) there |which )?"
+)
+_COURTESY = re.compile(r"(?: (?:,|please|thanks|thank you|for me)){1,4}$")
+_SHORTHAND = {
+  "&": "and",
+  "/": "and",
+  "w": "with",
+  "blk": "black",
+  "wht": "white",
+  "teh": "the",
+  "im": "i",
+}
+_SEPARABLE = {
+  *vocabulary.COLOURS,
+  *vocabulary.SHADES,
+  *vocabulary.SIDES,
+  *vocabulary.ORDINALS,
+}
+# Only words that steer the reading are mended; the detector copes with others.
+_MENDABLE = sorted(
+  {
+    *vocabulary.COLOURS,
+    *vocabulary.SIDES,
+    *vocabulary.ORDINALS,
+    *vocabulary.PLAIN_PEOPLE,
+    *vocabulary.words("""
+    shirt jacket people wearing holding standing sitting walking running riding
+    moving jumping playing behind between with towards from camera
+    """),
+  }
+)
+
+
+def split_words(text: str) -> list[str]:
+  """Returns lower-case words and commas, without any leading command."""
+  text = unicodedata.normalize("NFKC", text).lower()
+  text = re.sub("[\u2018\u2019`]", "'", text)
+  text = re.sub(r"\bw/", "with ", text)
+  text = re.sub(r"n't\b", " not", text)
+  text = re.sub(r"\b(he|she|it|that|who|what|where|there)'s\b", r"\1 is", text)
+  text = re.sub(r"'re\b", " are", text)
+  text = re.sub(r"\b(t|tee) (?=shirt)", "t-", text)
+  text = re.sub(r"[;:()!?.\u2013\u2014]| - ", ",", text)
+  words: list[str] = []
+  for word in re.findall(r"[^\W_]+(?:-[^\W_]+)*|(?<=\w)'s\b|[,&/]", text):
+    parts = word.split("-")
+    if _SEPARABLE.isdisjoint(parts):
+      parts = [word]
+    words.extend(_SHORTHAND.get(part, part) for part in parts)
+  text = _COURTESY.sub("", " ".join(words)).strip(" ,")
+  return _COMMAND.sub("", text, count=1).split()
+
+
+def mend(word: str) -> str:
+  """Returns the common word that an unknown one is a slip for, or itself."""
+  if len(word) < 4 or lexicon.is_known(word):
+    return word
+  return next((meant for meant in _MENDABLE if _is_slip(word, meant)), word)
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+  """One letter dropped, doubled, or swapped with its neighbour."""
+  if typed[0] != meant[0] or abs(len(typed) - len(meant)) > 1:
+    return False
+  return any(
+    typed
+    in (
+      meant[:i] + meant[i + 1 :],
+      meant[: i + 1] + meant[i:],
+      meant[: i - 1] + meant[i] + meant[i - 1] + meant[i + 1 :],
+    )
+    for i in range(1, len(meant))
+  )

@@ -1,0 +1,271 @@
+"""Labels function words, and joins set phrases into single tokens."""
+
+import dataclasses
+import enum
+import re
+from collections.abc import Iterable
+
+from rvos_jax.language import lexicon, spelling, vocabulary
+from rvos_jax.language.things import Motion, RelationKind, Side
+
+
+class Kind(enum.Enum):
+  ARTICLE = enum.auto()
+  OWNER = enum.auto()  # "his"
+  GENITIVE = enum.auto()  # "'s"
+  PRONOUN = enum.auto()
+  NUMBER = enum.auto()
+  ORDINAL = enum.auto()
+  COLOUR = enum.auto()
+  BE = enum.auto()
+  NOT = enum.auto()
+  WHO = enum.auto()
+  WHILE = enum.auto()
+  AND = enum.auto()
+  COMMA = enum.auto()
+  FILLER = enum.auto()
+  LINK = enum.auto()  # "on", "to the left of"
+  PLACE = enum.auto()  # "left", "in the top left corner"
+  HEADING = enum.auto()  # "away", "from left to right"
+  WORD = enum.auto()  # any word of an open class
+  END = enum.auto()
+
+
+@dataclasses.dataclass(frozen=True)
+class Token:
+  text: str
+  kind: Kind
+  sides: tuple[Side, ...] = ()
+  preposition: str = ""  # that a place begins with
+  relation: RelationKind | None = None
+  motion: Motion | None = None
+
+
+END = Token("", Kind.END)
+
+_KINDS = {
+  word: kind
+  for kind, words in {
+    Kind.ARTICLE: "a an the this these those another some all every each any"
+    " several many multiple few",
+    Kind.OWNER: "his her its their my our your",
+    Kind.GENITIVE: "'s",
+    Kind.PRONOUN: "he she it they him them me us i you himself herself itself"
+    " themselves someone somebody anyone whoever everyone everybody",
+    Kind.BE: "is are am was were be been being can will did",
+    Kind.NOT: "not no never without",
+    Kind.WHO: "who which that whom whose",
+    Kind.WHILE: "while whilst when as where because if until",
+    Kind.AND: "and or but plus",
+    Kind.COMMA: ",",
+    Kind.FILLER: "very really just also then only mostly most slightly almost"
+    " partly partially fully completely currently again too there here"
+    " together alone so quite visible shown seen located positioned situated",
+    Kind.LINK: "in on at of with by to for from into onto inside outside within"
+    " through across along over off out about against past toward towards than"
+    " like after before during via upon",
+    Kind.COLOUR: " ".join(vocabulary.COLOURS),
+    Kind.NUMBER: " ".join(vocabulary.NUMBERS),
+    Kind.ORDINAL: " ".join(vocabulary.ORDINALS),
+  }.items()
+  for word in words.split()
+}
+_RELATIONS: dict[str, RelationKind] = vocabulary.by_word(
+  {
+    "near": "near near_to near_by nearby next_to close_to close_by closer_to"
+    " closest_to nearer_to nearest_to beside besides alongside adjacent_to"
+    " among amongst amid opposite across_from",
+    "above": "above",
+    "below": "below under underneath beneath",
+    "behind": "behind in_back_of",
+    "in_front_of": "in_front_of infront_of in_font_of ahead_of",
+    "between": "between in_between",
+    "rides": "atop astride aboard on_top_of on_the_top_of on_the_back_of",
+  }
+)
+_HEADINGS: dict[str, Motion] = vocabulary.by_word(
+  {
+    "left": "leftward leftwards",
+    "right": "rightward rightwards",
+    "up": "up upward upwards uphill upstairs",
+    "down": "down downward downwards downhill downstairs",
+    "away": "away into_the_distance",
+    "moving": "around forward forwards backward backwards sideways in_motion"
+    " back_and_forth up_and_down left_and_right side_to_side upside_down",
+    "still": "still motionless stationary static immobile unmoving in_place"
+    " at_rest",
+  }
+)
+
+
+def _any_of(words: Iterable[str]) -> str:
+  return "(?:" + "|".join(sorted(words, key=len, reverse=True)) + ")"
+
+
+_SIDE = _any_of(vocabulary.SIDES)
+_VIEWER = r"(?:(?:the )?(?:camera|viewer|screen|lens)|us|me|you)"
+_PICTURE = (
+  r"(?:the |this )?(?:picture|pic|image|frame|screen|video|view|scene|photo"
+  r"|shot|clip)"
+)
+_AREA = (
+  rf"(?:(?:far|very|extreme|most|furthest|farthest) )?{_SIDE}(?: {_SIDE})?"
+  r"(?: most)?(?: (?:hand side|side|corner|part|edge|half|end))?"
+)
+_TO = r"(?:to|towards?|into)"
+_AT = r"(?P<at>on|in|at|to|from|towards?|near|into)(?: the)?"
+_INTENSIFIER = r"(?:(?:right|just|directly|immediately) )?"
+_SET_PHRASE = re.compile(
+  "(?:"
+  + "|".join(
+    [
+      rf"(?P<course>(?:from )?(?:the )?{_AREA}(?: of {_PICTURE})? {_TO}"
+      rf" (?:the )?(?P<goal>{_AREA})(?: of {_PICTURE})?)",
+      rf"(?P<towards>(?:{_TO}|at) {_VIEWER})",
+      rf"(?P<away>away from {_VIEWER})",
+      rf"(?P<front>(?:(?:close|near)(?:r|st|er|est)?(?: to)?|next to"
+      rf"|in front of) {_VIEWER}|in the lead)",
+      rf"(?P<back>(?:far|farther|further|farthest|furthest)"
+      rf"(?:(?: away)? from {_VIEWER}| away| back| behind))",
+      rf"(?P<padding>(?:in|of|throughout) {_PICTURE}|a (?:little )?bit"
+      r"|all the way|at all|each other|one another)",
+      r"(?P<company>(?:along|together) with|as well as)",
+      rf"{_INTENSIFIER}(?P<link>{_any_of(_RELATIONS)})",
+      rf"(?P<heading>{_any_of(_HEADINGS)})",
+      r"(?P<emphasis>right(?= (?:in|at) the (?:middle|cent)| by ))",
+      rf"(?:{_AT} )?(?P<area>{_AREA})(?:(?P<picture> of {_PICTURE})"
+      r"|(?P<of> of))?",
+    ]
+  )
+  + r")(?= |$)"
+)
+_BESIDE: dict[Side, RelationKind] = {
+  "left": "left_of",
+  "right": "right_of",
+  "top": "above",
+  "bottom": "below",
+  "middle": "between",
+  "front": "in_front_of",
+  "back": "behind",
+}
+_TOWARDS: dict[Side, Motion] = {
+  "left": "left",
+  "right": "right",
+  "top": "up",
+  "bottom": "down",
+  "front": "towards",
+  "back": "away",
+}
+_LONGEST_PHRASE = 24
+
+
+def tokenize(text: str) -> list[Token]:
+  words = [
+    word if word in _KINDS or _SET_PHRASE.match(word) else spelling.mend(word)
+    for word in spelling.split_words(text)
+  ]
+  tokens: list[Token] = []
+  index = 0
+  while index < len(words):
+    ahead = words[index : index + _LONGEST_PHRASE]
+    token = _set_phrase(ahead, tokens[-1] if tokens else END) or _word(ahead)
+    index += len(token.text.split())
+    if token.kind != Kind.FILLER:
+      tokens.append(token)
+  return tokens
+
+
+def _word(ahead: list[str]) -> Token:
+  word = ahead[0]
+  if word in _KINDS:
+    return Token(word, _KINDS[word])
+  if re.fullmatch(r"[1-9][0-9]?", word):
+    return Token(word, Kind.NUMBER)
+  is_manner = word.endswith("ly") and lexicon.is_adverb(word)
+  return Token(word, Kind.FILLER if is_manner else Kind.WORD)
+
+
+def _set_phrase(ahead: list[str], previous: Token) -> Token | None:
+  match = _SET_PHRASE.match(" ".join(ahead))
+  if not match:
+    return None
+  text = match[0]
+  if match["course"]:
+    motion = _motion(_sides(match["goal"]))
+    if text.startswith("from") or _motion(_sides(text)) != motion:
+      return Token(text, Kind.HEADING, motion=motion or "moving")
+    return Token(ahead[0], Kind.FILLER)  # "further to the left"
+  if match["towards"] or match["away"]:
+    return Token(
+      text, Kind.HEADING, motion="away" if match["away"] else "towards"
+    )
+  if match["front"] or match["back"]:
+    side: Side = "front" if match["front"] else "back"
+    return Token(text, Kind.PLACE, sides=(side,), preposition="at")
+  if match["padding"] or match["emphasis"]:
+    return Token(text, Kind.FILLER)
+  if match["company"]:
+    return Token(text, Kind.AND)
+  if match["link"]:
+    return Token(text, Kind.LINK, relation=_RELATIONS[match["link"]])
+  if match["heading"]:
+    if text == "left and right" and not lexicon.verb(previous.text):
+      return Token("left", Kind.PLACE, sides=("left",))
+    return Token(text, Kind.HEADING, motion=_HEADINGS[text])
+  following = ahead[len(text.split()) :]
+  return _area(match, previous, following[0] if following else "")
+
+
+def _area(
+  match: re.Match[str], previous: Token, following: str
+) -> Token | None:
+  text, sides = match[0], _sides(match["area"])
+  preposition = match["at"] or ""
+  if match["of"]:
+    relation = _BESIDE.get(sides[0])
+    return Token(text, Kind.LINK, sides, preposition, relation, _motion(sides))
+  if _is_ordinary_word(text, previous, following):
+    return None
+  # In "on the left horse" the side belongs to the noun.
+  is_open = preposition and not match["picture"] and previous is not END
+  if is_open and _is_plain_noun(following):
+    return None
+  return Token(text, Kind.PLACE, sides, preposition, motion=_motion(sides))
+
+
+def _is_ordinary_word(text: str, previous: Token, following: str) -> bool:
+  """Tells "a red top", "his back" and "middle aged" from positions."""
+  if text.split()[0] == "top" and (
+    previous.text in ("tank", "crop", "bikini", "a", "striped", "sleeveless")
+    or previous.text in vocabulary.SHADES
+    or (previous.kind == Kind.COLOUR and not _is_plain_noun(following))
+  ):
+    return True
+  if text == "back" and previous.kind in (Kind.OWNER, Kind.GENITIVE):
+    return True
+  return f"{text} {following}" in ("middle aged", "top hat", "back pack")
+
+
+def _is_plain_noun(word: str) -> bool:
+  return (
+    bool(word)
+    and word not in _KINDS
+    and not _SET_PHRASE.match(word)
+    and lexicon.can_be_noun(word)
+    and not lexicon.can_be_adjective(word)
+    and not lexicon.is_gerund(word)
+    and lexicon.verb(word) not in vocabulary.COMMON_VERBS
+    and word not in ("next", "infront")
+  )
+
+
+def _sides(area: str) -> tuple[Side, ...]:
+  words = [word for word in area.split() if word in vocabulary.SIDES]
+  if len(words) > 1 and words[0].startswith(("fur", "far")):
+    del words[0]  # "furthest left" is not about depth
+  return tuple(dict.fromkeys(vocabulary.SIDES[word] for word in words))
+
+
+def _motion(sides: tuple[Side, ...]) -> Motion | None:
+  """The heading of something that goes to `sides`, sideways if it can be."""
+  return next((_TOWARDS[side] for side in _TOWARDS if side in sides), None)
