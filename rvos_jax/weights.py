@@ -77,12 +77,14 @@ def load_weights(
   parameters = named_variables(model)
   with _opened(path) as file:
     tensors = _match(sorted(file.keys()), parameters, table)
-    for name, variable in parameters.items():
+  for name, variable in parameters.items():
+    # Opened anew, since all that is read stays resident until the file closes.
+    with _opened(path) as file:
       value = _arrange(
         file.get_tensor(tensors[name]), tensors[name], name, variable, table
       )
-      target = dtype if name.endswith(".kernel") else jnp.float32
-      variable.set_value(jax.device_put(value.astype(target, copy=False)))
+    target = dtype if name.endswith(".kernel") else jnp.float32
+    variable.set_value(jax.device_put(value.astype(target, copy=False)))
   return model
 
 
