@@ -3,7 +3,7 @@
 import dataclasses
 import os
 
-METHODS = ("tracker", "refiner")
+METHODS = ("tracker", "refiner", "fusion")
 DTYPES = ("float32", "bfloat16")
 DETECTOR = "google/owlvit-base-patch32"
 TRACKER = "facebook/sam2.1-hiera-tiny"
@@ -47,3 +47,14 @@ class RefinerOptions:
   augment: bool = True
   # On the frame of a given mask.
   fine_tune_steps: int = 1000
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class FusionOptions:
+  """How the method "fusion" runs."""
+
+  # As for the refiner.
+  flow: str | os.PathLike[str] | None = None
+  # The paper's threshold: half of the frame's highest probability, in place of
+  # 0.5. It never gives an empty mask.
+  half_of_maximum: bool = False

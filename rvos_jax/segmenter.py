@@ -23,7 +23,9 @@ from rvos_jax.prompts import Prompts, as_prompts
 from rvos_jax.results import FrameResult, ObjectLog, ObjectResult, Target
 from rvos_jax.video import Video, VideoSource, open_video
 
+_TRAINED = ("refiner", "fusion")
 _REFINER_DEFAULTS = presets.RefinerOptions()
+_FUSION_DEFAULTS = presets.FusionOptions()
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -81,13 +83,15 @@ class Segmenter:
     result.masks  # bool [frames, 2, height, width]
 
   Args:
-    method: how masks are made; "tracker", or "refiner" with a checkpoint.
+    method: how masks are made; "tracker", or with a checkpoint "refiner" or
+      "fusion".
     preset: "default", "exact" for SAM 2.1's reference computation, or a
       `presets.Preset`.
     detector: an OWL-ViT, as a hub name or a folder.
     tracker: a SAM 2.1, as a hub name or a folder.
     checkpoint: a work folder of `rvos train`, or one step of it.
     refiner: the options of that method.
+    fusion: likewise.
     dtype: "float32" or "bfloat16" for matrix products. By default bfloat16
       where the device has it natively, except for "exact" on a CPU.
     progress: whether to show progress bars for frames.
@@ -105,6 +109,7 @@ class Segmenter:
     tracker: str | os.PathLike[str] = presets.TRACKER,
     checkpoint: str | os.PathLike[str] | None = None,
     refiner: presets.RefinerOptions = _REFINER_DEFAULTS,
+    fusion: presets.FusionOptions = _FUSION_DEFAULTS,
     dtype: DTypeLike | None = None,
     progress: bool = False,
   ):
@@ -121,28 +126,39 @@ class Segmenter:
     runtime.enable_compilation_cache()
     self._choices = {"method": method, "preset": name, "dtype": dtype.name}
     bar = functools.partial(tqdm, disable=not progress, leave=False)
+    for option, is_given, methods in (
+      ("a checkpoint", checkpoint is not None, _TRAINED),
+      ("a preset", name != "default", ("tracker",)),
+      ("a tracker", tracker != presets.TRACKER, ("tracker",)),
+      ("a detector", detector != presets.DETECTOR, ("tracker", "refiner")),
+      ("a source of flow", refiner.flow or fusion.flow, _TRAINED),
+      ("an option of the refiner", refiner != _REFINER_DEFAULTS, ("refiner",)),
+      ("an option of fusion", fusion != _FUSION_DEFAULTS, ("fusion",)),
+    ):
+      if is_given and method not in methods:
+        needed = " or ".join(map(repr, methods))
+        raise InputError(f"{option} needs the method {needed}")
     self._method: Method
     if method == "tracker":
-      if checkpoint is not None or refiner != _REFINER_DEFAULTS:
-        raise InputError(
-          "a checkpoint and the refiner's options need the method 'refiner'"
-        )
       self._method = TrackerMethod(
         detector=detector, tracker=tracker, preset=preset, dtype=dtype, bar=bar
       )
-    else:
-      if checkpoint is None:
-        raise InputError(
-          f"the method {method!r} needs a checkpoint from rvos train"
-        )
-      if name != "default" or tracker != presets.TRACKER:
-        raise InputError("a preset and a tracker need the method 'tracker'")
-      # It brings in Orbax and Optax, which the tracker need not wait for.
+    elif checkpoint is None:
+      raise InputError(
+        f"the method {method!r} needs a checkpoint from rvos train"
+      )
+    # The trained methods bring in Orbax and Optax, which the tracker need not
+    # wait for.
+    elif method == "refiner":
       from rvos_jax.methods.refiner import RefinerMethod
 
       self._method = RefinerMethod(
         checkpoint, refiner, detector=detector, dtype=dtype, bar=bar
       )
+    else:
+      from rvos_jax.methods.fusion import FusionMethod
+
+      self._method = FusionMethod(checkpoint, fusion, dtype=dtype, bar=bar)
 
   @property
   def settings(self) -> dict[str, Any]:

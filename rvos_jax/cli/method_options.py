@@ -43,7 +43,7 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
   group.add_argument(
     "--checkpoint",
     metavar="DIR",
-    help="a work folder of rvos train, for --method refiner",
+    help="a work folder of rvos train, for --method refiner or fusion",
   )
   group.add_argument(
     "--flow",
@@ -74,11 +74,19 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     action="store_true",
     help="do not average over scales and mirror images",
   )
+  group = parser.add_argument_group("fusion")
+  group.add_argument(
+    "--half-of-maximum",
+    action="store_true",
+    help="keep pixels above half of each frame's highest probability, as the"
+    " paper does, and not above 0.5; no mask is then empty",
+  )
 
 
 def build_segmenter(args: argparse.Namespace, *, progress: bool) -> "Segmenter":
   from rvos_jax.segmenter import Segmenter
 
+  is_fusion = args.method == "fusion"
   return Segmenter(
     method=args.method,
     preset=args.preset,
@@ -87,10 +95,14 @@ def build_segmenter(args: argparse.Namespace, *, progress: bool) -> "Segmenter":
     checkpoint=args.checkpoint,
     refiner=presets.RefinerOptions(
       proposals=args.proposals,
-      flow=args.flow,
+      flow=None if is_fusion else args.flow,
       temporal_consistency=not args.no_temporal_consistency,
       augment=not args.no_augment,
       fine_tune_steps=args.fine_tune_steps,
+    ),
+    fusion=presets.FusionOptions(
+      flow=args.flow if is_fusion else None,
+      half_of_maximum=args.half_of_maximum,
     ),
     dtype=args.dtype,
     progress=progress,

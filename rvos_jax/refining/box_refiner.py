@@ -77,7 +77,7 @@ class BoxRefiner:
   @property
   def trained_flow(self) -> FlowSettings | None:
     """The source of the flow that it was trained on, if that is recorded."""
-    return getattr(self._task, "flow", None)
+    return self._task.flow
 
   @functools.cached_property
   def settings(self) -> dict[str, Any]:

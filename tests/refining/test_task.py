@@ -1,4 +1,6 @@
 import dataclasses
+import json
+import shutil
 
 import jax.numpy as jnp
 import numpy as np
@@ -7,12 +9,16 @@ import pytest
 import torch
 from flax import nnx
 
+from rvos_jax import Segmenter
+from rvos_jax.checkpoints import Checkpoint
 from rvos_jax.data_prep import source, staging
 from rvos_jax.errors import InputError
 from rvos_jax.flow import Dis
+from rvos_jax.refining import BoxRefiner
 from rvos_jax.training.config import load_task
 from rvos_jax.training.refiner import Source
 from rvos_jax.training.refiner.example import Example
+from rvos_jax.training.workdir import Workdir
 from rvos_jax.variables import named_arrays
 from tests import benchmark_fixtures as fixtures
 
@@ -124,3 +130,31 @@ def test_a_split_without_masks_is_refused(tmp_path):
 def test_an_unusable_setting_is_named(key, value):
   with pytest.raises(InputError, match=key.split(".")[-1]):
     load_task("refiner_tiny", {key: value})
+
+
+def test_a_run_records_the_flow_of_its_videos(tmp_path):
+  fixtures.write_davis2017(tmp_path / "root")
+  davis = source.Source("davis2017", tmp_path / "root", "train", flow=Dis())
+  staging.prepare(davis, tmp_path)
+  task = load_task("refiner_davis2017", {"data_dir": str(tmp_path)})
+  recorded = task.with_data()
+  assert recorded.flow == Dis().settings
+  assert hash(recorded) == hash(task)  # fine-tuning caches by task
+
+
+def test_checkpoints_give_their_flow_and_older_ones_have_none(
+  workdir, tmp_path
+):
+  copy = shutil.copytree(workdir, tmp_path / "run")
+  path = Checkpoint.open(copy, method="refiner").path / "about/metadata"
+  about = json.loads(path.read_text())
+  assert about["settings"].pop("flow") is None  # it saw only stills
+  path.write_text(json.dumps(about))
+  assert BoxRefiner.load(copy, dtype="float32").trained_flow is None
+  task = dataclasses.replace(load_task("refiner_tiny", {}), flow=Dis().settings)
+  assert Workdir(copy, task).latest  # such a run resumes
+
+  about["settings"]["flow"] = {"estimator": "files", "folder": "/no/flow"}
+  path.write_text(json.dumps(about))
+  with pytest.raises(InputError, match="trained with the flow in /no/flow"):
+    Segmenter(method="refiner", checkpoint=copy)

@@ -5,14 +5,6 @@ import dataclasses
 from rvos_jax.errors import InputError
 
 
-@dataclasses.dataclass(frozen=True)
-class Source:
-  """A split that `rvos prepare` wrote."""
-
-  benchmark: str
-  split: str
-
-
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Augmentation:
   """How a frame and a mask become a training example.

@@ -1,7 +1,7 @@
 """The refiner's loss, optimiser and data, for the one train loop."""
 
 import dataclasses
-from typing import Literal
+from typing import Any, Literal, Self
 
 import jax.numpy as jnp
 import numpy as np
@@ -15,7 +15,8 @@ from rvos_jax.models.refiner import Refiner, RefinerConfig
 from rvos_jax.models.resnet import load_resnet
 from rvos_jax.models.resnet.model import Block
 from rvos_jax.training.refiner.example import Example
-from rvos_jax.training.refiner.settings import Augmentation, FineTuning, Source
+from rvos_jax.training.refiner.settings import Augmentation, FineTuning
+from rvos_jax.training.settings import Source
 from rvos_jax.training.task import Examples, Outputs, Task
 
 # DeepLab's values; the paper gives neither.
@@ -38,6 +39,8 @@ class RefinerTask(Task[Refiner]):
   train_data: tuple[Source, ...]
   eval_data: tuple[Source, ...] = ()
   augmentation: Augmentation = dataclasses.field(default_factory=Augmentation)
+  # The settings of the data's flow, which `with_data` fills in for inference.
+  flow: dict[str, Any] | None = dataclasses.field(default=None, hash=False)
 
   update_rule: Literal["sgd", "adamw"] = "sgd"
   learning_rate: float = 1e-3
@@ -50,6 +53,20 @@ class RefinerTask(Task[Refiner]):
       raise InputError("train_data must name at least one split")
     if self.learning_rate <= 0 or self.weight_decay < 0:
       raise InputError("learning_rate must be positive, weight_decay 0 or more")
+
+  @classmethod
+  def changeable(cls) -> frozenset[str]:
+    # Like `data_dir`, which decides it. Runs of release 0.1 have no record.
+    keys = ("estimator", "folder", "file", "sha256")
+    return super().changeable() | {f"flow.{key}" for key in keys}
+
+  def with_data(self) -> Self:
+    from rvos_jax.training.refiner.data import flow_settings
+
+    if not self.network.use_flow:
+      return dataclasses.replace(self, flow=None)
+    flow = flow_settings(self.train_data, self.data_dir)
+    return dataclasses.replace(self, flow=flow)
 
   def build_model(self, rngs: nnx.Rngs) -> Refiner:
     return Refiner(self.network, rngs=rngs)
