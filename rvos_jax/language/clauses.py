@@ -26,6 +26,7 @@ class Clause:
   """Its parts come in this order, and any of them may be missing."""
 
   openers: frozenset[Kind] = frozenset()
+  manner: str = ""  # "ice" of "ice skating"
   verb: str = ""  # as typed
   where: Token = END  # a place or a heading
   link: Token = END
@@ -72,6 +73,8 @@ def _read_clause(stream: Stream) -> Clause:
   clause = Clause(frozenset(openers))
   if stream.peek().text == "to" and _is_infinitive(stream):
     stream.take()
+  if not openers - {Kind.BE, Kind.WHO} and _is_manner(stream):
+    clause.manner = stream.take().text
   if _is_verb(stream, clause):
     clause.verb = stream.take().text
   if _is_where(stream, clause):
@@ -88,6 +91,18 @@ def _read_clause(stream: Stream) -> Clause:
   if not (is_governed and clause.link is END and _is_next_verb(stream)):
     clause.phrase = read_phrase(stream)
   return clause
+
+
+def _is_manner(stream: Stream) -> bool:
+  word = stream.peek().text
+  return (
+    stream.peek().kind == Kind.WORD
+    and lexicon.is_gerund(stream.peek(1).text)
+    and lexicon.can_be_noun(word)
+    and lexicon.verb(word) in (None, word)
+    and not (lexicon.is_animate(word) or lexicon.is_attribute(word))
+    and word not in vocabulary.RESTING | {"stand"}
+  )
 
 
 def _is_infinitive(stream: Stream) -> bool:
@@ -122,7 +137,9 @@ def _is_verb(stream: Stream, clause: Clause) -> bool:
     return not (is_adjective and lexicon.is_attribute(stream.peek(1).text))
   if lexicon.is_attribute(word) or word in vocabulary.SHADES:
     return word in ("faces", "heads")
-  if clause.openers & {Kind.AND, Kind.COMMA}:  # "man and dog", "runs and jumps"
+  if lexicon.is_animate(word):
+    return word in ("ducks", "fishes", "cooks") and not clause.openers
+  if clause.openers & {Kind.AND, Kind.COMMA, Kind.WHILE}:  # "runs and jumps"
     return not lexicon.can_be_noun(word) or (
       base in vocabulary.COMMON_VERBS and word not in vocabulary.SELDOM_VERBS
     )

@@ -22,8 +22,9 @@ def read_colours(tokens: list[Token], *, part: str | None) -> list[Colour]:
       continue  # "a white man" may be dressed in any colour
     elif name := _name(token, following):
       names[name] = None
-    elif names and following is not END and (worn := _part(token.text)):
-      if is_person or token.text.endswith("ed"):
+    elif names and following is not END:
+      worn = _part(token.text)
+      if worn and (is_person or token.text.endswith("ed")):
         colours.append(Colour(tuple(names), worn))
         names = {}
   return [*colours, Colour(tuple(names), part)] if names else colours
@@ -42,13 +43,9 @@ def _name(token: Token, following: Token) -> str | None:
 
 
 def _part(word: str) -> str | None:
-  """Returns "hair" for "haired" and "shirt" for "shirts"."""
+  """The part that the colours before `word` belong to, if it names one."""
   if word in ("striped", "spotted", "dotted", "patterned", "plaid", "denim"):
     return None
   if word == "dressed":
     return "clothes"
-  stems = [word[:-2], word[:-1], word[:-3]] if word.endswith("ed") else [word]
-  return next(
-    (lexicon.singular(stem) for stem in stems if lexicon.is_attribute(stem)),
-    None,
-  )
+  return lexicon.part_named(word)

@@ -19,7 +19,9 @@ from rvos_jax.language.tokens import Kind, Token
 _HUMAN_PRONOUNS = vocabulary.words("""
   he she him her they them someone somebody anyone whoever everyone everybody
 """)
-_UNSEEN = vocabulary.words("other same single main whole entire")
+_UNSEEN = vocabulary.NAMELESS | vocabulary.words(
+  "same single main whole entire color colour type"
+)
 _MANY = vocabulary.words("""
   all every each several many multiple few these those they everyone everybody
 """)
@@ -69,6 +71,18 @@ class Draft:
       ]
     return draft
 
+  @property
+  def noun(self) -> str:
+    return self.head.rpartition(" ")[2]
+
+  def borrow_head(self, named: "Draft") -> None:
+    if not self.head:
+      self.head, self.is_person = named.head, named.is_person
+
+  def assume_person(self) -> None:
+    """A nameless thing that wears clothes or rides is a person."""
+    self.borrow_head(Draft("person", is_person=True))
+
   def add_modifiers(self, tokens: list[Token]) -> None:
     """Takes in the words that stand before a noun, but for their colours."""
     for index, token in enumerate(tokens):
@@ -84,11 +98,9 @@ class Draft:
         self.ordinal = word
       elif token.kind == Kind.HEADING:
         self.add_motion("still" if token.motion == "still" else None)
-      elif token.kind in (Kind.NUMBER, Kind.COMMA) or word in _UNSEEN:
-        continue
-      elif lexicon.singular(word) in vocabulary.NAMELESS | {"color", "colour"}:
-        continue
-      else:
+      elif token.kind not in (Kind.NUMBER, Kind.COMMA) and (
+        lexicon.singular(word) not in _UNSEEN
+      ):
         self.leading.append(word)
         self.adjectives.append(word)
         if word in vocabulary.SIZES and not is_of_part:
@@ -156,10 +168,15 @@ def _start_of_head(phrase: Phrase) -> int:
 
 def _is_in_compound(token: Token, noun: str) -> bool:
   word = token.text
-  if token.kind != Kind.WORD or word in ("color", "colour", *_UNSEEN):
+  if token.kind != Kind.WORD or word in _UNSEEN:
     return False
+  if f"{word} {noun}" in vocabulary.COMPOUNDS:
+    return True
   if lexicon.is_gerund(word):  # "swimming pool", but not "swimming dog"
-    return noun in vocabulary.CLOTHES | vocabulary.SCENERY | {"ball", "board"}
+    if noun in vocabulary.CLOTHES | vocabulary.SCENERY or word == "parking":
+      return True
+    is_doing = lexicon.verb(word) in vocabulary.COMMON_VERBS
+    return not is_doing and not lexicon.is_animate(noun)
   if lexicon.is_person(noun) and lexicon.is_attribute(word):
     return False
   return (

@@ -16,6 +16,9 @@ _LISTED_NOUNS = (
   | vocabulary.CLOTHES
   | vocabulary.BODY_PARTS
   | vocabulary.SCENERY
+  | vocabulary.ANIMALS
+  | vocabulary.VEHICLES
+  | vocabulary.NAMELESS
 )
 
 
@@ -31,7 +34,9 @@ def is_known(word: str) -> bool:
 def can_be_noun(word: str) -> bool:
   if is_known(word):
     return "NOUN" in _lemmas(word) or word in _LISTED_NOUNS
-  return not word.endswith(("ed", "ing"))
+  # "Shirted" and "dark-haired", but not "dogsled".
+  is_adjective = word.endswith("ed") and ("-" in word or bool(part_named(word)))
+  return not is_adjective and not is_gerund(word)
 
 
 def can_be_adjective(word: str) -> bool:
@@ -46,10 +51,14 @@ def verb(word: str) -> str | None:
   """Returns the base form, if `word` can be a verb."""
   if lemmas := _lemmas(word).get("VERB"):
     return lemmas[0]
+  if word.endswith("s") and word[:-1] in vocabulary.COMMON_VERBS:
+    return word[:-1]
   if word in vocabulary.COMMON_VERBS:
     return word
   # New sports and misspellings: "kitesurfing", "runing".
-  if re.search(r"[aeiouy].+ing$", word) and not word.endswith("ling"):
+  if re.search(r"[aeiouy].+ing$", word) and not (
+    word.endswith("thing") or (word.endswith("ling") and _lemmas(word))
+  ):
     stem = word.removesuffix("ing")
     stems = (stem, stem + "e", stem[:-1])
     return next((s for s in stems if s in vocabulary.COMMON_VERBS), stem)
@@ -61,7 +70,12 @@ def is_gerund(word: str) -> bool:
 
 
 def is_past(word: str) -> bool:
-  return verb(word) not in (None, word) and not word.endswith(("ing", "s"))
+  base = verb(word)
+  if base in (None, word) or word.endswith(("ing", "s")):
+    return False
+  # "Stove" and "moped" are also forms of rare verbs.
+  is_noun = word in _LISTED_NOUNS or (can_be_noun(word) and word[-2:] != "ed")
+  return base in vocabulary.COMMON_VERBS or not is_noun
 
 
 def gerund(word: str) -> str:
@@ -82,8 +96,8 @@ def singular(noun: str) -> str:
       return noun
     # "Leaves" is listed under both "leave" and "leaf".
     return next((lemma for lemma in lemmas if lemma.endswith("f")), lemmas[0])
-  if is_known(noun):
-    return noun
+  if is_known(noun):  # the dictionary has "skis" and "bars" only as verbs
+    return (noun.endswith("s") and verb(noun)) or noun
   noun = re.sub(r"(?<=[a-z]{3})men$", "man", noun)
   return re.sub(r"(?<=ch|sh|ss)es$|(?<=[a-z]{2}[^siu])s$", "", noun)
 
@@ -104,3 +118,13 @@ def is_attribute(noun: str) -> bool:
   """Whether `noun` is worn or is part of a body."""
   noun = singular(noun)
   return noun in vocabulary.CLOTHES or noun in vocabulary.BODY_PARTS
+
+
+def is_animate(noun: str) -> bool:
+  return is_person(noun) or singular(noun) in vocabulary.ANIMALS
+
+
+def part_named(word: str) -> str | None:
+  """Returns "hair" for "haired" and "shirt" for "shirts"."""
+  stems = [word[:-2], word[:-1], word[:-3]] if word.endswith("ed") else [word]
+  return next((singular(stem) for stem in stems if is_attribute(stem)), None)

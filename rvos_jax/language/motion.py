@@ -23,6 +23,17 @@ def of_verb(base: str) -> Motion | None:
   return "moving" if is_lively or is_sport else None
 
 
+def of_clause(clause: Clause) -> Motion | None:
+  """The motion that a clause's verb gives to its subject."""
+  noun = clause.phrase.noun if clause.phrase and not clause.link.text else ""
+  is_object = noun and noun not in vocabulary.SCENERY | vocabulary.SLOPES
+  if (
+    is_object and not clause.where.text and clause.base in vocabulary.PROPELLING
+  ):
+    return None
+  return of_verb(clause.base)
+
+
 def is_heading(clause: Clause, verb: str) -> bool:
   """Tells "running to the left" from "running on the left".
 
@@ -35,7 +46,8 @@ def is_heading(clause: Clause, verb: str) -> bool:
     return True
   is_aimed = verb in _CARRYING_ALONG | vocabulary.LOOKING | vocabulary.LIVELY
   if not where.preposition:
-    return is_aimed and bool(clause.verb)
+    is_second = Kind.AND in clause.openers  # "turns left and right"
+    return is_aimed and (bool(clause.verb) or is_second)
   return is_aimed and where.preposition in (
     "to",
     "toward",

@@ -9,6 +9,12 @@ _DETERMINERS = (Kind.ARTICLE, Kind.OWNER)
 _MODIFIERS = (Kind.COLOUR, Kind.NUMBER, Kind.ORDINAL)
 _SINGULAR = ("a", "an", "one", "this", "another", "each", "every")
 _QUANTITIES = vocabulary.GROUPS | vocabulary.PORTIONS
+_COLOURED_THINGS = ("orange", "olive", "lime", "blonde", "blond", "brunette")
+# Nouns that are more often adjectives.
+_UNFINISHED = vocabulary.words("""
+  adult male female elderly giant light plaid other single color colour metal
+  plastic round remote
+""")
 _LOOKAHEAD = 8
 
 
@@ -20,16 +26,14 @@ class Phrase:
   tokens: list[Token] = dataclasses.field(default_factory=list)
   owner: "Phrase | None" = None  # "the girl" of "the girl's bag"
   whole_of: "Phrase | None" = None  # "a pair" of "a pair of dogs"
+  may_be_colour: bool = False  # after "in" or "is", orange is no fruit
 
   @property
   def noun(self) -> str:
     """The singular last noun, or "" if there is none."""
     last = self.tokens[-1] if self.tokens else END
     if last.kind == Kind.COLOUR:
-      # "An orange" is a fruit, but "the white" is just white.
-      is_named = last.text in ("blonde", "blond", "brunette") or (
-        last.text in ("orange", "olive", "lime") and self.determiner is not END
-      )
+      is_named = last.text in _COLOURED_THINGS and not self.may_be_colour
       return last.text if is_named else ""
     if last.kind != Kind.WORD or _only_describes(last.text):
       return ""
@@ -42,6 +46,13 @@ class Phrase:
       is_pronoun = self.determiner.kind in (Kind.PRONOUN, Kind.OWNER)
       return self.determiner.text if is_pronoun else ""
     return ""
+
+  @property
+  def refers_back(self) -> bool:
+    """Whether this is "he" or "it", which names nothing new."""
+    return bool(self.pronoun) and not self.pronoun.endswith(
+      ("one", "body", "ever")
+    )
 
   @property
   def text(self) -> str:
@@ -62,6 +73,10 @@ class Stream:
     index = self._index + offset
     return self._tokens[index] if 0 <= index < len(self._tokens) else END
 
+  @property
+  def last(self) -> Token:
+    return self._tokens[-1]
+
   def take(self) -> Token:
     self._index += 1
     return self.peek(-1)
@@ -69,12 +84,30 @@ class Stream:
 
 def read_phrase(stream: Stream) -> Phrase | None:
   """Takes the noun phrase at the front of `stream`, if there is one."""
+  is_first = stream.peek(-1) is END
   phrase = _read_simple(stream)
+  if (
+    is_first
+    and not phrase
+    and stream.peek().text not in ("left of", "right of")
+  ):
+    phrase = (
+      Phrase()
+      if stream.peek().sides and _is_partitive(Phrase(), stream.peek())
+      else None
+    )
   while phrase and (token := stream.peek()) is not END:
     if token.kind == Kind.GENITIVE and _starts_name(stream, 1):
       stream.take()
       owner, phrase = phrase, _read_simple(stream) or Phrase()
       phrase.owner = owner
+    elif (
+      token.text == "of"
+      and phrase.noun in vocabulary.BODY_PARTS
+      and not is_first
+    ):  # "in the hands of a man"
+      stream.take()
+      phrase.owner = _read_simple(stream)
     elif _is_partitive(phrase, token) and stream.peek(1) is not END:
       stream.take()
       if token.sides:  # "the left of the two dogs"
@@ -95,15 +128,18 @@ def _is_partitive(phrase: Phrase, token: Token) -> bool:
 
 
 def _read_simple(stream: Stream) -> Phrase | None:
-  phrase = Phrase()
   before = stream.peek(-1)
+  phrase = Phrase(
+    may_be_colour=before.kind == Kind.BE
+    or before.text in ("in", "wearing")
+    or lexicon.is_person(before.text)
+  )
   if stream.peek().kind == Kind.PRONOUN:
     return Phrase(stream.take())
   while stream.peek().kind in _DETERMINERS or (
     stream.peek().text == "that" and before.kind in (Kind.END, Kind.LINK)
   ):
     phrase.determiner = stream.take()
-    before = stream.peek(-1) if phrase.determiner.text == "that" else before
   while _continues(phrase, stream, before):
     phrase.tokens.append(stream.take())
   return phrase if phrase.tokens or phrase.determiner is not END else None
@@ -132,7 +168,9 @@ def _continues(phrase: Phrase, stream: Stream, before: Token) -> bool:
   word = token.text
   if lexicon.is_gerund(word) or lexicon.is_past(word):
     return _is_participle_in_phrase(phrase, stream, before)
-  if last.text == "one" or lexicon.is_person(last.text):
+  if last.text == "one" or (
+    last.kind == Kind.WORD and last.text in _UNFINISHED
+  ):
     return not _is_verb(phrase, stream)
   # "Man in black walks", but "in black skates" and "a black fly".
   if last.kind == Kind.COLOUR and before.text in ("in", "wearing"):
@@ -178,14 +216,31 @@ def _extends_name(phrase: Phrase, stream: Stream) -> bool:
       )
     )
   if token.kind == Kind.COLOUR:  # "baby brown bear", "sky blue car"
-    return last in ("baby", "sky", "neon", "toy") and _starts_name(stream, 1)
+    following = stream.peek(1).text
+    may_qualify = last in ("baby", "sky", "neon", "toy") or (
+      lexicon.can_be_adjective(last) or not lexicon.is_known(last)
+    )
+    return (
+      may_qualify
+      and _starts_name(stream, 1)
+      and (last != "baby" or not lexicon.is_attribute(following))
+    )
   if token.kind != Kind.WORD or last == "one" or _is_verb(phrase, stream):
     return False
   if token.text in vocabulary.SHADES - {"light"}:
     return False
-  if lexicon.is_person(last) and lexicon.is_attribute(token.text):
-    return False
-  return lexicon.can_be_noun(token.text) and not _only_describes(token.text)
+  if lexicon.is_person(token.text) and _lacks_last_object(stream):
+    return False  # "chair | woman is sitting on"
+  if lexicon.can_be_adjective(last) and _starts_name(stream, 1):
+    return True  # "great big dog"
+  return not _only_describes(token.text)
+
+
+def _lacks_last_object(stream: Stream) -> bool:
+  last = stream.last.text
+  return stream.peek(1).kind == Kind.BE and last in (
+    *("on", "in", "holding", "riding", "carrying", "wearing"),
+  )
 
 
 def _is_verb(phrase: Phrase, stream: Stream) -> bool:
@@ -204,17 +259,21 @@ def _is_verb(phrase: Phrase, stream: Stream) -> bool:
     return is_moving or lexicon.is_person(last)
   if lexicon.is_gerund(word) or lexicon.is_past(word):
     return True
-  if not lexicon.can_be_noun(word):
-    return True
   if following.kind == Kind.BE or lexicon.is_attribute(word):
     return False
+  if not lexicon.can_be_noun(word) and (
+    word != base or lexicon.is_animate(last)
+  ):
+    return True
   if base in vocabulary.COMMON_VERBS:
     return word != base or not _is_compound_noun(stream)
   if word == base:  # "dogs bark", but "sports car"
-    return lexicon.is_plural(last) and last != "sports"
+    return lexicon.is_plural(last) and lexicon.is_animate(last)
+  if phrase.tokens[0].kind == Kind.NUMBER and phrase.tokens[0].text != "one":
+    return False
   return (
     phrase.determiner.text in _SINGULAR
-    or (lexicon.is_person(last) and last not in ("baby", "adult", "police"))
+    or (lexicon.is_animate(last) and last not in ("baby", "adult", "police"))
     or (_starts_name(stream, 1, may_be_verb=False) and stream.peek(-2) is END)
   )
 
@@ -257,7 +316,10 @@ def _only_describes(word: str) -> bool:
   if word in vocabulary.SIZES or word in vocabulary.SHADES - {"light"}:
     return word != "giant"
   return word in ("young", "old", "long", "fat", "fast") or (
-    bool(word) and not lexicon.can_be_noun(word) and not _is_bare_verb(word)
+    bool(word)
+    and not lexicon.can_be_noun(word)
+    and not _is_bare_verb(word)
+    and word != "remote"
   )
 
 
@@ -278,10 +340,7 @@ def _is_name(token: Token) -> bool:
     return False
   if lexicon.is_gerund(word) or lexicon.is_past(word):
     return word in vocabulary.SELDOM_VERBS
-  return word not in (
-    *("adult", "male", "female", "elderly", "giant", "light", "plaid"),
-    *("other", "single", "color", "colour", "metal", "plastic", "round"),
-  )
+  return word not in _UNFINISHED
 
 
 def _starts_name(

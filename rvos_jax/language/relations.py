@@ -53,7 +53,8 @@ def of_clause(clause: Clause, noun: str, other: str) -> RelationKind | None:
   if link.text == "by" and lexicon.is_past(clause.verb):
     return inverse(of_verb(clause.base) or "near")
   if link.text == "with":
-    return "holds"
+    is_mount = other in vocabulary.RIDERS and not lexicon.is_person(noun)
+    return "ridden_by" if is_mount else "holds"
   if link.text == "of":
     return of_owner(noun)
   if link.text in ("on", "onto", "upon"):
@@ -65,3 +66,34 @@ def of_clause(clause: Clause, noun: str, other: str) -> RelationKind | None:
     return "above"
   is_remote = link.text in ("than", "like", "for", "from", "about", "during")
   return None if is_remote or clause.base in vocabulary.LOOKING else "near"
+
+
+def of_relative_clause(
+  predicate: Clause, subject: str, noun: str
+) -> RelationKind | None:
+  """Reads "the bench (`noun`) the man (`subject`) sits on" from the bench's side.
+
+  Returns None if `predicate` has an object of its own, or no verb.
+  """
+  if not predicate.verb:
+    return None
+  if predicate.phrase:  # "the ball he holds in his hand"
+    is_held = predicate.link is not END and predicate.base in vocabulary.HOLDING
+    return "held_by" if is_held else None
+  if predicate.link is END and predicate.base in ("sit", "stand", "lie"):
+    return "ridden_by"  # "on which he sits"
+  return inverse(of_clause(predicate, subject, noun) or "near")
+
+
+def of_body_part(clause: Clause, *, is_person: bool) -> RelationKind:
+  """The relation to the man of "in the man's hands"."""
+  if clause.link.relation or clause.link.text not in ("in", "on", "by"):
+    return clause.link.relation or "near"
+  is_back = clause.phrase is not None and clause.phrase.noun == "back"
+  return "rides" if is_back and is_person else "held_by"
+
+
+def is_content(phrase: Phrase, noun: str) -> bool:
+  """Tells "a cup of coffee" from "the wheel of the car" and "head of dog"."""
+  is_owner = lexicon.is_animate(phrase.noun) or lexicon.is_person(noun)
+  return phrase.determiner is END and not is_owner

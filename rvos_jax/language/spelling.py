@@ -9,11 +9,12 @@ _COMMAND = re.compile(
   r"(?:(?:please|kindly|now|hey|ok|just|,|(?:can|could|would|will) you"
   r"|i(?: would)? (?:want|need|like)(?: you)?(?: to)?) )*"
   r"(?:(?:segment|find|select|locate|highlight|identify|detect|isolate|outline"
+  r"|track(?! (?:athlete|runner|suit|and))"
   r"|extract|show|follow|(?:cut|pick|point) out|(?:look|search) for|focus on"
-  # These also start compounds: "track athlete", "spot light".
-  r"|(?:track|mask|mark|get|give|pick|choose|spot|see)"
+  # These also start compounds: "mask maker", "spot light".
+  r"|(?:mask|mark|get|give|pick|choose|spot|see)"
   r"(?= (?:me|out|the|an?|all|both|this|that|two|three|every)\b))"
-  r"(?: me| us| out| only)* (?!(?:on|in|with|at|is)\b)"
+  r"(?: me| us| out| only)* (?!(?:on|in|of|with|at|is)\b)"
   r"|(?:where|which|what|there|here|this|that|it|these|those) (?:is|are) "
   r"|(?:is|are) there |which )?"
 )
@@ -40,6 +41,7 @@ _MENDABLE = sorted(
     *vocabulary.SIDES,
     *vocabulary.ORDINALS,
     *vocabulary.PLAIN_PEOPLE,
+    *vocabulary.ANIMALS,
     *vocabulary.words("""
     shirt jacket people wearing holding standing sitting walking running riding
     moving jumping playing behind between with towards from camera
@@ -51,11 +53,13 @@ _MENDABLE = sorted(
 def split_words(text: str) -> list[str]:
   """Returns lower-case words and commas, without any leading command."""
   text = unicodedata.normalize("NFKC", text).lower()
-  text = re.sub("[\u2018\u2019`]", "'", text)
+  text = re.sub("[\u2018\u2019`]", "'", " ".join(text.split()))
   text = re.sub(r"\bw/", "with ", text)
   text = re.sub(r"n't\b", " not", text)
   text = re.sub(r"\b(he|she|it|that|who|what|where|there)'s\b", r"\1 is", text)
   text = re.sub(r"'re\b", " are", text)
+  text = re.sub(r"\bdo(?:es)? (?=not\b)", "", text)
+  text = re.sub(r"\b(all|both) the\b", r"\1", text)
   text = re.sub(r"\b(t|tee) (?=shirt)", "t-", text)
   text = re.sub(r"[;:()!?.\u2013\u2014]| - ", ",", text)
   words: list[str] = []

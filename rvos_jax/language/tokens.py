@@ -52,7 +52,7 @@ _KINDS = {
     Kind.GENITIVE: "'s",
     Kind.PRONOUN: "he she it they him them me us i you himself herself itself"
     " themselves someone somebody anyone whoever everyone everybody",
-    Kind.BE: "is are am was were be been being can will did",
+    Kind.BE: "is are am was were be been being will did",
     Kind.NOT: "not no never without",
     Kind.WHO: "who which that whom whose",
     Kind.WHILE: "while whilst when as where because if until",
@@ -91,7 +91,8 @@ _HEADINGS: dict[str, Motion] = vocabulary.by_word(
     "down": "down downward downwards downhill downstairs",
     "away": "away into_the_distance",
     "moving": "around forward forwards backward backwards sideways in_motion"
-    " back_and_forth up_and_down left_and_right side_to_side upside_down",
+    " back_and_forth up_and_down left_and_right side_to_side upside_down"
+    " right_and_left left_then_right right_then_left",
     "still": "still motionless stationary static immobile unmoving in_place"
     " at_rest",
   }
@@ -128,7 +129,8 @@ _SET_PHRASE = re.compile(
       rf"(?P<back>(?:far|farther|further|farthest|furthest)"
       rf"(?:(?: away)? from {_VIEWER}| away| back| behind))",
       rf"(?P<padding>(?:in|of|throughout) {_PICTURE}|a (?:little )?bit"
-      r"|all the way|at all|each other|one another)",
+      r"|all the way|at all|each other|one another|(?:with )?(?:the )?number \d+"
+      r"|(?:at )?\d+ o clock)",
       r"(?P<company>(?:along|together) with|as well as)",
       rf"{_INTENSIFIER}(?P<link>{_any_of(_RELATIONS)})",
       rf"(?P<heading>{_any_of(_HEADINGS)})",
@@ -168,15 +170,38 @@ def tokenize(text: str) -> list[Token]:
   index = 0
   while index < len(words):
     ahead = words[index : index + _LONGEST_PHRASE]
-    token = _set_phrase(ahead, tokens[-1] if tokens else END) or _word(ahead)
+    previous = tokens[-1] if tokens else END
+    token = _set_phrase(ahead, previous) or _word(ahead, previous)
     index += len(token.text.split())
-    if token.kind != Kind.FILLER:
+    if _lacks_apostrophe(ahead):
+      tokens += [Token(ahead[0][:-1], Kind.WORD), Token("'s", Kind.GENITIVE)]
+    elif token.kind != Kind.FILLER:
       tokens.append(token)
   return tokens
 
 
-def _word(ahead: list[str]) -> Token:
-  word = ahead[0]
+def _lacks_apostrophe(ahead: list[str]) -> bool:
+  """Finds "the mans hat" and "the dogs tail"."""
+  word, following = [*ahead, ""][:2]
+  if not word.endswith("s"):
+    return False
+  if word in ("mans", "womans", "persons", "childs", "ladys", "babys"):
+    return following in vocabulary.COLOURS | vocabulary.SIDES or _is_plain_noun(
+      following
+    )
+  return (
+    lexicon.is_animate(word[:-1])
+    and _is_plain_noun(following)
+    and (lexicon.is_attribute(following) or not lexicon.verb(following))
+  )
+
+
+def _word(ahead: list[str], previous: Token) -> Token:
+  word, following = [*ahead, ""][:2]
+  if word == "can" and following in ("be", "not", *vocabulary.COMMON_VERBS):
+    return Token(word, Kind.BE)
+  if (previous.text, word) == ("ice", "cream"):
+    return Token(word, Kind.WORD)
   if word in _KINDS:
     return Token(word, _KINDS[word])
   if re.fullmatch(r"[1-9][0-9]?", word):
@@ -222,13 +247,18 @@ def _area(
   text, sides = match[0], _sides(match["area"])
   preposition = match["at"] or ""
   if match["of"]:
-    relation = _BESIDE.get(sides[0])
+    is_inside = sides[0] == "back" and preposition in ("at", "in")
+    relation = "near" if is_inside else _BESIDE.get(sides[0])
     return Token(text, Kind.LINK, sides, preposition, relation, _motion(sides))
   if _is_ordinary_word(text, previous, following):
     return None
   # In "on the left horse" the side belongs to the noun.
   is_open = preposition and not match["picture"] and previous is not END
-  if is_open and _is_plain_noun(following):
+  if (
+    is_open
+    and _is_plain_noun(following)
+    and (lexicon.singular(following) not in vocabulary.CLOTHES)
+  ):
     return None
   return Token(text, Kind.PLACE, sides, preposition, motion=_motion(sides))
 

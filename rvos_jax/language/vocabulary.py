@@ -24,6 +24,10 @@ def by_word(table: dict[_Meaning, str]) -> dict[str, _Meaning]:
   }
 
 
+def _numbered(text: str) -> dict[str, int]:
+  return {word: number for number, word in enumerate(text.split(), 1)}
+
+
 COLOURS: dict[str, str] = by_word(
   {
     "black": "black blackish",
@@ -66,22 +70,14 @@ SIZES: dict[str, Side] = by_word(
     "shortest": "short",
   }
 )
-NUMBERS = {
-  word: number
-  for number, synonyms in enumerate(
-    "one|two both|three|four|five|six|seven|eight|nine|ten".split("|"), 1
-  )
-  for word in synonyms.split()
+NUMBERS = _numbered("one two three four five six seven eight nine ten") | {
+  "both": 2
 }
-ORDINALS = {
-  word: rank
-  for rank, synonyms in enumerate(
-    "first 1st last|second 2nd|third 3rd|fourth 4th|fifth 5th|sixth 6th"
-    "|seventh 7th|eighth 8th|ninth 9th|tenth 10th".split("|"),
-    1,
-  )
-  for word in synonyms.split()
-}
+ORDINALS = (
+  _numbered("first second third fourth fifth sixth seventh eighth ninth tenth")
+  | _numbered("1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th")
+  | {"last": 1}
+)
 
 # These never qualify a later noun, so in "guy hat" the subject has ended.
 PLAIN_PEOPLE = words("""
@@ -116,6 +112,16 @@ PEOPLE_ENDINGS = tuple(
   words("man person boarder surfer skier skater dancer diver keeper lifter")
 )
 
+# After one of these, as after a person, "barks" or "pecks" is a verb.
+ANIMALS = words("""
+  animal dog puppy cat kitten horse pony donkey cow bull calf sheep lamb goat
+  pig piglet camel deer rabbit bunny mouse rat hamster squirrel hedgehog raccoon
+  fox wolf bear panda lion tiger leopard cheetah cub elephant rhino hippo zebra
+  giraffe kangaroo monkey ape gorilla bird parrot pigeon seagull eagle owl duck
+  duckling goose swan chicken hen rooster penguin flamingo fish goldfish shark
+  whale dolphin seal turtle tortoise frog lizard snake crocodile spider snail
+""")
+
 CLOTHES = words("""
   clothes clothing cloth outfit costume uniform suit wetsuit swimsuit tracksuit
   jumpsuit shirt tshirt t-shirt tee top blouse jersey sweater sweatshirt hoodie
@@ -131,7 +137,8 @@ BODY_PARTS = words("""
   hair ponytail braid beard moustache mustache head face eye ear nose mouth
   tongue tooth neck shoulder arm elbow hand palm finger chest belly stomach
   waist hip lap leg knee foot body back skin tattoo fur feather wing tail paw
-  beak horn tusk mane fin stripe spot patch dot marking pattern print logo
+  beak horn tusk
+  trunk hoof claw whisker mane fin stripe spot patch dot marking pattern print logo
 """)
 # Plural in form, but one thing.
 PAIRED = words("""
@@ -145,6 +152,10 @@ GROUPS = words("""
 """)
 # "A piece of cake" is about the cake.
 PORTIONS = words("piece kind type sort picture image photo video clip part")
+# Names that begin with an adjective.
+COMPOUNDS = frozenset(
+  {"hot dog", "remote control", "mobile phone", "polar bear", "light pole"}
+)
 NAMELESS = words("one thing object item something anything stuff other")
 SLOPES = words("""
   hill mountain slope ramp stairs stair staircase step cliff wall rock ladder
@@ -160,7 +171,8 @@ SCENERY = words("""
   slope cliff wall ceiling carpet rug mat area place space side corner edge
   city town zoo farm enclosure aquarium home nature wild outdoors surface
   scene view frame screen picture image video photo camera viewer direction
-  distance row line group crowd circle intersection roundabout lot
+  distance row line group crowd circle intersection roundabout lot rock
+  sunshine sunset tank cage pen bush weed reef market restaurant office house
 """)
 # Things done, which no detector can find.
 ACTIVITIES = words("""
@@ -168,19 +180,20 @@ ACTIVITIES = words("""
   race competition trick stunt flip backflip somersault cartwheel roll jump
   dance exercise workout pushup pullup situp push-up pull-up sit-up yoga karate
   judo gymnastics parkour move movement motion turn speed time position pose
-  music song fun end beginning start colour color
+  music song fun
+  wheelie ups handstand end beginning start colour color
 """)
 VEHICLES = words("""
   car truck van bus jeep train tram boat ship canoe kayak raft kart go-kart cart
   plane airplane helicopter stroller pram wheelchair carriage wagon tractor
-  vehicle sled chair seat swing
+  vehicle sled moped chair seat swing
 """)
 # The dictionary allows these as verbs, but after a noun they seldom are.
 SELDOM_VERBS = words("""
   building painting ceiling railing clothing drawing awning earring dumpling
   legging marking crossing bike bikes cycle cycles skate skates ski skis
   skateboard skateboards snowboard snowboards paddle paddles swing slide fly
-  drink drinks stand rose dove saw bit ground
+  stocking drink drinks stand rose dove saw bit ground
 """)
 
 RIDING = words("ride drive steer pedal mount pilot straddle row paddle")
@@ -211,7 +224,10 @@ TRAVELLING = (
 ) - {"mount", "straddle"}
 # The subject goes along with the object of these.
 LEADING = words("push pull drag tow carry lead dribble")
+# With an object, it is the object that moves: "turning its head".
+PROPELLING = words("move swing roll spin flip turn drop slide bounce pass fly")
 LIVELY = words("""
+  lead
   kick throw toss hit fight wrestle punch box juggle dribble push pull drag tow
   somersault breakdance twirl rotate flap shake
 """)
