@@ -23,6 +23,12 @@ def is_attribute(clause: Clause) -> bool:
   return clause.is_bare or not is_one
 
 
+def is_epithet(clause: Clause) -> bool:
+  """Whether it only singles its subject out: "in red", "on the left"."""
+  is_place = clause.where.kind == Kind.PLACE and not clause.verb
+  return not clause.openers and (is_place or is_attribute(clause))
+
+
 def starts_thing(clause: Clause, *, is_in_list: bool) -> bool:
   """Whether `clause` asks for one more thing.
 

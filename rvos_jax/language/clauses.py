@@ -26,6 +26,7 @@ class Clause:
   """Its parts come in this order, and any of them may be missing."""
 
   openers: frozenset[Kind] = frozenset()
+  is_infinitive: bool = False
   manner: str = ""  # "ice" of "ice skating"
   verb: str = ""  # as typed
   where: Token = END  # a place or a heading
@@ -54,12 +55,26 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
   stream = Stream(tokens)
   clauses: list[Clause] = []
   while stream.peek() is not END:
+    start = stream.position
     clause = _read_clause(stream)
-    if clause == Clause():
-      stream.take()
-    else:
+    if stream.position == start:
+      stream.take()  # a word that fits nowhere
+    elif not (clauses and _fold_adjectives(clauses[-1], clause)):
       clauses.append(clause)
   return clauses
+
+
+def _fold_adjectives(previous: Clause, clause: Clause) -> bool:
+  """Turns "whose shirt | is red" into "whose red shirt", if it is that."""
+  part, adjectives = previous.phrase, clause.phrase
+  if not (part and adjectives and previous.is_bare and clause.is_bare):
+    return False
+  if adjectives.noun or not lexicon.is_attribute(part.noun):
+    return False
+  if not previous.openers or clause.openers != {Kind.BE}:
+    return False
+  part.tokens[:0] = adjectives.tokens
+  return True
 
 
 def _read_clause(stream: Stream) -> Clause:
@@ -72,6 +87,7 @@ def _read_clause(stream: Stream) -> Clause:
     openers.add(Kind.BE if kind == Kind.GENITIVE else kind)
   clause = Clause(frozenset(openers))
   if stream.peek().text == "to" and _is_infinitive(stream):
+    clause.is_infinitive = True
     stream.take()
   if not openers - {Kind.BE, Kind.WHO} and _is_manner(stream):
     clause.manner = stream.take().text
@@ -110,6 +126,7 @@ def _is_infinitive(stream: Stream) -> bool:
   return lexicon.verb(word) == word and (
     word in vocabulary.COMMON_VERBS
     or not lexicon.can_be_noun(word)
+    or lexicon.verb(stream.peek(-1).text) in ("use", "try", "start", "begin")
     or stream.peek(2).kind in (Kind.ARTICLE, Kind.OWNER)
   )
 

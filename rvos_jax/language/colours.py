@@ -1,5 +1,7 @@
 """Reads the colours of one noun phrase."""
 
+import itertools
+
 from rvos_jax.language import lexicon, vocabulary
 from rvos_jax.language.things import Colour
 from rvos_jax.language.tokens import END, Kind, Token
@@ -15,7 +17,7 @@ def read_colours(tokens: list[Token], *, part: str | None) -> list[Colour]:
   colours = []
   names: dict[str, None] = {}
   is_person = bool(tokens) and lexicon.is_person(tokens[-1].text)
-  for token, following in zip(tokens, [*tokens[1:], END], strict=False):
+  for token, following in itertools.pairwise([*tokens, END]):
     if is_person and token.text in _HAIR_COLOURS:
       colours.append(Colour((vocabulary.COLOURS[token.text],), "hair"))
     elif token.text in _SKIN_COLOURS and lexicon.is_person(following.text):

@@ -5,7 +5,16 @@ from rvos_jax.language.clauses import Clause
 from rvos_jax.language.colours import read_colours
 from rvos_jax.language.draft import Draft
 from rvos_jax.language.phrases import Phrase
+from rvos_jax.language.things import RelationKind, Side
 from rvos_jax.language.tokens import END, Kind
+
+_SIDES_OF_LINKS: dict[RelationKind | None, Side] = {
+  "behind": "back",
+  "in_front_of": "front",
+  "above": "top",
+  "below": "bottom",
+  "between": "middle",
+}
 
 
 def add_verb(draft: Draft, clause: Clause) -> list[str]:
@@ -22,13 +31,17 @@ def add_verb(draft: Draft, clause: Clause) -> list[str]:
   ):
     if motion.of_verb(base) == "moving":  # what is thrown or ridden moves too
       draft.add_motion("moving")
+      draft.verb = "move"
     return []
+  follows_verb = bool(draft.verb)
   draft.verb = base
   draft.add_motion(motion.of_clause(clause))
   if base in vocabulary.RIDING | vocabulary.WEARING and has_object:
     draft.assume_person()
   if base == "have":
     return ["with"]
+  if clause.is_infinitive and follows_verb:  # "trying to crawl"
+    return ["to", clause.verb]
   is_active = has_object or base in vocabulary.TRAVELLING | {"sit", "stand"}
   verb = (
     clause.verb if is_past and not is_active else lexicon.gerund(clause.verb)
@@ -48,8 +61,9 @@ def add_where(draft: Draft, clause: Clause, words: list[str]) -> list[str]:
   draft.add_motion(found)
   if clause.base in vocabulary.LOOKING and not clause.phrase:
     return []
-  is_particle = where.text in ("up", "down", "upside down") and (
-    found is None or (clause.phrase and clause.link is END)
+  is_particle = where.text in ("up", "down", "upside down", "around") and (
+    (found is None and where.text != "around")
+    or (clause.phrase and clause.link is END)
   )
   return [*words, where.text] if words and is_particle else words
 
@@ -102,6 +116,12 @@ def add_setting(draft: Draft, clause: Clause, phrase: Phrase) -> None:
     draft.add_places((side,), is_vague=not is_clear)
   for token in phrase.tokens:
     draft.add_places(token.sides, is_vague=True)
+
+
+def add_bare_link(draft: Draft, clause: Clause) -> None:
+  """A relation to nothing in particular is a place: "the man behind"."""
+  if side := _SIDES_OF_LINKS.get(clause.link.relation):
+    draft.add_places((side,))
 
 
 def say(draft: Draft, clause: Clause, words: list[str]) -> None:

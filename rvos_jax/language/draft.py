@@ -1,6 +1,7 @@
 """A thing while its sentence is being read, started from its noun phrase."""
 
 import dataclasses
+import itertools
 from typing import Self
 
 from rvos_jax.language import lexicon, motion, vocabulary
@@ -14,13 +15,13 @@ from rvos_jax.language.things import (
   Side,
   Thing,
 )
-from rvos_jax.language.tokens import Kind, Token
+from rvos_jax.language.tokens import END, Kind, Token
 
 _HUMAN_PRONOUNS = vocabulary.words("""
   he she him her they them someone somebody anyone whoever everyone everybody
 """)
 _UNSEEN = vocabulary.NAMELESS | vocabulary.words(
-  "same single main whole entire color colour type"
+  "same single main whole entire color colour type facing"
 )
 _MANY = vocabulary.words("""
   all every each several many multiple few these those they everyone everybody
@@ -55,11 +56,13 @@ class Draft:
       draft.head = " ".join([*compound, phrase.noun])
     elif phrase.pronoun in _HUMAN_PRONOUNS:
       draft.head = "person"
-    draft.is_person = lexicon.is_person(phrase.noun or draft.head)
+    if draft.head in vocabulary.COMPANIES:
+      draft.head, draft.count = "person", vocabulary.COMPANIES[draft.head]
+    draft.is_person = lexicon.is_person(draft.noun)
     if phrase.whole_of:
-      draft.add_modifiers(
-        [t for t in phrase.whole_of.tokens if t.text != phrase.whole_of.noun]
-      )
+      tokens = phrase.whole_of.tokens
+      draft.add_modifiers(tokens[:-1] if phrase.whole_of.noun else tokens)
+      draft.colours += read_colours(tokens, part=None)
     draft.add_modifiers(phrase.tokens[:start])
     draft.colours += read_colours(phrase.tokens, part=None)
     if phrase.noun in vocabulary.BODY_PARTS:
@@ -85,32 +88,39 @@ class Draft:
 
   def add_modifiers(self, tokens: list[Token]) -> None:
     """Takes in the words that stand before a noun, but for their colours."""
-    for index, token in enumerate(tokens):
-      word = token.text
-      # In "short haired" and "big hat man" the size is that of a part.
-      is_of_part = any(
-        later.text.endswith("ed") or lexicon.is_attribute(later.text)
-        for later in tokens[index + 1 : index + 2]
-      )
+    for token, following in itertools.pairwise([*tokens, END]):
       if token.kind == Kind.PLACE:
-        self.add_places(token.sides)
+        if following.text == "moving":  # "a left-moving car"
+          self.add_motion(token.motion)
+        elif following.text != "facing":
+          self.add_places(token.sides)
       elif token.kind == Kind.ORDINAL:
-        self.ordinal = word
+        self.ordinal = token.text
+      elif token.text == "leading":
+        self.ordinal = "first"
       elif token.kind == Kind.HEADING:
         self.add_motion("still" if token.motion == "still" else None)
-      elif token.kind not in (Kind.NUMBER, Kind.COMMA) and (
-        lexicon.singular(word) not in _UNSEEN
+      elif token.kind not in (Kind.NUMBER, Kind.COMMA):
+        self._add_adjective(token.text, following.text)
+
+  def _add_adjective(self, word: str, following: str) -> None:
+    if lexicon.singular(word) in _UNSEEN:
+      return
+    self.leading.append(word)
+    self.adjectives.append(word)
+    if word in vocabulary.SIZES:
+      # In "short haired" and "big hat man" the size is that of a part.
+      if following in ("striped", "spotted") or not lexicon.part_named(
+        following
       ):
-        self.leading.append(word)
-        self.adjectives.append(word)
-        if word in vocabulary.SIZES and not is_of_part:
-          self.add_places((vocabulary.SIZES[word],), is_vague=True)
-        elif lexicon.is_gerund(word) or word in ("parked", "seated", "stopped"):
-          self.add_motion(motion.of_verb(lexicon.verb(word) or ""))
-          if lexicon.is_gerund(word):
-            self.actions.append(word)
-        elif self.is_person and lexicon.is_attribute(word):
-          self.adjectives.clear()  # "blue shirt guy"
+        self.add_places((vocabulary.SIZES[word],), is_vague=True)
+    elif lexicon.is_gerund(word):
+      self.add_motion(motion.of_verb(lexicon.verb(word) or ""))
+      self.actions.append(word)
+    elif word in ("parked", "seated", "stopped"):
+      self.add_motion("still")
+    elif self.is_person and lexicon.is_attribute(word):
+      self.adjectives.clear()  # "blue shirt guy"
 
   def add_places(
     self, sides: tuple[Side, ...], *, is_vague: bool = False

@@ -13,8 +13,9 @@ _COLOURED_THINGS = ("orange", "olive", "lime", "blonde", "blond", "brunette")
 # Nouns that are more often adjectives.
 _UNFINISHED = vocabulary.words("""
   adult male female elderly giant light plaid other single color colour metal
-  plastic round remote
+  plastic round remote middle
 """)
+_PATHS = vocabulary.words("off through across along into onto past towards")
 _LOOKAHEAD = 8
 
 
@@ -67,10 +68,10 @@ class Stream:
 
   def __init__(self, tokens: list[Token]):
     self._tokens = tokens
-    self._index = 0
+    self.position = 0
 
   def peek(self, offset: int = 0) -> Token:
-    index = self._index + offset
+    index = self.position + offset
     return self._tokens[index] if 0 <= index < len(self._tokens) else END
 
   @property
@@ -78,7 +79,7 @@ class Stream:
     return self._tokens[-1]
 
   def take(self) -> Token:
-    self._index += 1
+    self.position += 1
     return self.peek(-1)
 
 
@@ -86,18 +87,12 @@ def read_phrase(stream: Stream) -> Phrase | None:
   """Takes the noun phrase at the front of `stream`, if there is one."""
   is_first = stream.peek(-1) is END
   phrase = _read_simple(stream)
-  if (
-    is_first
-    and not phrase
-    and stream.peek().text not in ("left of", "right of")
-  ):
-    phrase = (
-      Phrase()
-      if stream.peek().sides and _is_partitive(Phrase(), stream.peek())
-      else None
-    )
+  # "Right half of sandwich" is a part, while "right of the man" is a relation.
+  is_part = stream.peek().text not in ("left of", "right of")
+  if not phrase and is_first and is_part and _is_partitive(Phrase(), stream):
+    phrase = Phrase()
   while phrase and (token := stream.peek()) is not END:
-    if token.kind == Kind.GENITIVE and _starts_name(stream, 1):
+    if token.kind == Kind.GENITIVE and _starts_possession(stream):
       stream.take()
       owner, phrase = phrase, _read_simple(stream) or Phrase()
       phrase.owner = owner
@@ -108,7 +103,7 @@ def read_phrase(stream: Stream) -> Phrase | None:
     ):  # "in the hands of a man"
       stream.take()
       phrase.owner = _read_simple(stream)
-    elif _is_partitive(phrase, token) and stream.peek(1) is not END:
+    elif _is_partitive(phrase, stream):
       stream.take()
       if token.sides:  # "the left of the two dogs"
         phrase.tokens.append(dataclasses.replace(token, kind=Kind.PLACE))
@@ -119,8 +114,16 @@ def read_phrase(stream: Stream) -> Phrase | None:
   return phrase
 
 
-def _is_partitive(phrase: Phrase, token: Token) -> bool:
-  if token.kind != Kind.LINK or phrase.pronoun:
+def _starts_possession(stream: Stream) -> bool:
+  """Tells "the man's left hand" from "the man's running"."""
+  following = stream.peek(1)
+  is_side = following.kind == Kind.PLACE and not following.preposition
+  return is_side or following.kind in _MODIFIERS or _starts_name(stream, 1)
+
+
+def _is_partitive(phrase: Phrase, stream: Stream) -> bool:
+  token = stream.peek()
+  if token.kind != Kind.LINK or phrase.pronoun or stream.peek(1) is END:
     return False
   if token.text == "of":
     return not phrase.noun or phrase.noun in _QUANTITIES
@@ -259,7 +262,13 @@ def _is_verb(phrase: Phrase, stream: Stream) -> bool:
     return is_moving or lexicon.is_person(last)
   if lexicon.is_gerund(word) or lexicon.is_past(word):
     return True
-  if following.kind == Kind.BE or lexicon.is_attribute(word):
+  if word != base and (
+    following.kind == Kind.HEADING or following.text in _PATHS
+  ):
+    return True  # "backs up", "shoots past"
+  if (
+    following.kind == Kind.BE or lexicon.is_attribute(word) or word == "sports"
+  ):
     return False
   if not lexicon.can_be_noun(word) and (
     word != base or lexicon.is_animate(last)

@@ -119,28 +119,32 @@ class _Reader:
     if clause.phrase:
       self._add_object(draft, clause, clause.phrase, words, depth)
       return
-    if clause.link.relation == "behind":  # "the man behind"
-      draft.add_places(("back",))
+    details.add_bare_link(draft, clause)
     details.say(draft, clause, words)
 
   def _add_relative_clause(
     self, draft: Draft, clause: Clause, depth: int
   ) -> bool:
     """Reads "the horse | the man | is riding", and says whether it was one."""
-    phrase, predicate = clause.phrase, self._peek()
+    phrase = clause.phrase
     if not (clause.is_bare and phrase) or clause.openers - {Kind.WHO}:
       return False
     if attachment.is_attribute(clause) or depth >= _DEEPEST:
       return False
-    kind = relations.of_relative_clause(predicate, phrase.noun, draft.noun)
+    # The subject may have clauses of its own: "the man | in red | is riding".
+    between = next(
+      (i for i in range(3) if not attachment.is_epithet(self._peek(i))), 0
+    )
+    kind = relations.of_relative_clause(
+      self._peek(between), phrase.noun, draft.noun
+    )
     if kind is None:
       return False
-    self._take()
-    if phrase.refers_back and self._first:
-      other = self._first
-    else:
-      other = self._start(phrase, depth + 1).finish()
-    draft.relations.append(Relation(kind, other))
+    other = self._start(phrase, depth + 1)
+    for own_clause in [self._take() for _ in range(between + 1)][:-1]:
+      self._add_clause(other, own_clause, _DEEPEST)
+    thing = (phrase.refers_back and self._first) or other.finish()
+    draft.relations.append(Relation(kind, thing))
     return True
 
   def _add_object(
@@ -157,8 +161,8 @@ class _Reader:
     lead = words if words == ["and"] else [*words, link.text]
     is_shown = link is END and bool(clause.verb)
     if phrase.owner and phrase.noun in vocabulary.BODY_PARTS:
-      kind = relations.of_body_part(clause, is_person=draft.is_person)
-      self._relate(draft, kind, phrase.owner, depth)
+      contact = relations.of_body_part(clause, is_person=draft.is_person)
+      self._relate(draft, contact, phrase.owner, depth)
     elif attachment.is_attribute(clause):
       if phrase.noun:
         details.add_attribute(draft, clause, phrase, lead)
@@ -177,6 +181,11 @@ class _Reader:
       is_shown |= kind in ("holds", "rides")
       self._add_own(draft, clause, phrase, depth)
       self._relate(draft, kind, phrase, depth)
+    elif self._first and not depth and not phrase.pronoun.endswith("self"):
+      # "The horse and the woman riding it".
+      kind = relations.of_clause(clause, draft.noun, self._first.head)
+      if kind:
+        draft.relations.append(Relation(kind, self._first))
     if is_shown:
       details.say(draft, clause, [*lead, phrase.text])
     elif not lexicon.is_past(clause.verb) or clause.base == "park":

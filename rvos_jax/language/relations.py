@@ -71,7 +71,7 @@ def of_clause(clause: Clause, noun: str, other: str) -> RelationKind | None:
 def of_relative_clause(
   predicate: Clause, subject: str, noun: str
 ) -> RelationKind | None:
-  """Reads "the bench (`noun`) the man (`subject`) sits on" from the bench's side.
+  """Relates the bench, `noun`, in "the bench the man, `subject`, sits on".
 
   Returns None if `predicate` has an object of its own, or no verb.
   """

@@ -59,6 +59,7 @@ def split_words(text: str) -> list[str]:
   text = re.sub(r"\b(he|she|it|that|who|what|where|there)'s\b", r"\1 is", text)
   text = re.sub(r"'re\b", " are", text)
   text = re.sub(r"\bdo(?:es)? (?=not\b)", "", text)
+  text = re.sub(r"\bback pack", "backpack", text)
   text = re.sub(r"\b(all|both) the\b", r"\1", text)
   text = re.sub(r"\b(t|tee) (?=shirt)", "t-", text)
   text = re.sub(r"[;:()!?.\u2013\u2014]| - ", ",", text)
@@ -69,6 +70,7 @@ def split_words(text: str) -> list[str]:
       parts = [word]
     words.extend(_SHORTHAND.get(part, part) for part in parts)
   text = _COURTESY.sub("", " ".join(words)).strip(" ,")
+  text = re.sub(r"^who is ", "person ", text)
   return _COMMAND.sub("", text, count=1).split()
 
 

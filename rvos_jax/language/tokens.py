@@ -78,7 +78,7 @@ _RELATIONS: dict[str, RelationKind] = vocabulary.by_word(
     "above": "above",
     "below": "below under underneath beneath",
     "behind": "behind in_back_of",
-    "in_front_of": "in_front_of infront_of in_font_of ahead_of",
+    "in_front_of": "in_front_of infront_of in_font_of ahead_of ahead",
     "between": "between in_between",
     "rides": "atop astride aboard on_top_of on_the_top_of on_the_back_of",
   }
@@ -94,7 +94,7 @@ _HEADINGS: dict[str, Motion] = vocabulary.by_word(
     " back_and_forth up_and_down left_and_right side_to_side upside_down"
     " right_and_left left_then_right right_then_left",
     "still": "still motionless stationary static immobile unmoving in_place"
-    " at_rest",
+    " at_rest non_moving non-moving",
   }
 )
 
@@ -110,7 +110,8 @@ _PICTURE = (
   r"|shot|clip)"
 )
 _AREA = (
-  rf"(?:(?:far|very|extreme|most|furthest|farthest) )?{_SIDE}(?: {_SIDE})?"
+  rf"(?:(?:far|very|extreme|most|furthest|farthest) )?{_SIDE}"
+  rf"(?: (?!(?:clos|near)\w+ to){_SIDE})?"
   r"(?: most)?(?: (?:hand side|side|corner|part|edge|half|end))?"
 )
 _TO = r"(?:to|towards?|into)"
@@ -129,7 +130,8 @@ _SET_PHRASE = re.compile(
       rf"(?P<back>(?:far|farther|further|farthest|furthest)"
       rf"(?:(?: away)? from {_VIEWER}| away| back| behind))",
       rf"(?P<padding>(?:in|of|throughout) {_PICTURE}|a (?:little )?bit"
-      r"|all the way|at all|each other|one another|(?:with )?(?:the )?number \d+"
+      r"|all the way|at all|each other|one another"
+      r"|(?:with )?(?:the )?number \d+"
       r"|(?:at )?\d+ o clock)",
       r"(?P<company>(?:along|together) with|as well as)",
       rf"{_INTENSIFIER}(?P<link>{_any_of(_RELATIONS)})",
@@ -158,6 +160,7 @@ _TOWARDS: dict[Side, Motion] = {
   "front": "towards",
   "back": "away",
 }
+_NEED_A_HEADING = vocabulary.words("move go head turn face look")
 _LONGEST_PHRASE = 24
 
 
@@ -171,13 +174,27 @@ def tokenize(text: str) -> list[Token]:
   while index < len(words):
     ahead = words[index : index + _LONGEST_PHRASE]
     previous = tokens[-1] if tokens else END
-    token = _set_phrase(ahead, previous) or _word(ahead, previous)
+    token = (
+      _depth(ahead, previous)
+      or _set_phrase(ahead, previous)
+      or _word(ahead, previous)
+    )
     index += len(token.text.split())
     if _lacks_apostrophe(ahead):
       tokens += [Token(ahead[0][:-1], Kind.WORD), Token("'s", Kind.GENITIVE)]
     elif token.kind != Kind.FILLER:
       tokens.append(token)
   return tokens
+
+
+def _depth(ahead: list[str], previous: Token) -> Token | None:
+  """Finds "the near car" and "the far car"."""
+  word, following = [*ahead, ""][:2]
+  if previous.text != "the" or word not in ("near", "far"):
+    return None
+  if following in vocabulary.SIDES:  # "the far left"
+    return None
+  return Token(word, Kind.PLACE, sides=("front" if word == "near" else "back",))
 
 
 def _lacks_apostrophe(ahead: list[str]) -> bool:
@@ -211,6 +228,12 @@ def _word(ahead: list[str], previous: Token) -> Token:
 
 
 def _set_phrase(ahead: list[str], previous: Token) -> Token | None:
+  if (
+    ahead[0] == "right"
+    and lexicon.verb(previous.text) in _NEED_A_HEADING
+    and ahead[1:2] != ["to"]
+  ):
+    ahead = ahead[:1]  # not the "right" of "right next to"
   match = _SET_PHRASE.match(" ".join(ahead))
   if not match:
     return None
@@ -266,14 +289,14 @@ def _area(
 def _is_ordinary_word(text: str, previous: Token, following: str) -> bool:
   """Tells "a red top", "his back" and "middle aged" from positions."""
   if text.split()[0] == "top" and (
-    previous.text in ("tank", "crop", "bikini", "a", "striped", "sleeveless")
+    previous.text in ("tank", "crop", "bikini", "a", "striped", "spinning")
     or previous.text in vocabulary.SHADES
     or (previous.kind == Kind.COLOUR and not _is_plain_noun(following))
   ):
     return True
   if text == "back" and previous.kind in (Kind.OWNER, Kind.GENITIVE):
     return True
-  return f"{text} {following}" in ("middle aged", "top hat", "back pack")
+  return f"{text} {following}" in ("middle aged", "top hat")
 
 
 def _is_plain_noun(word: str) -> bool:

@@ -138,7 +138,8 @@ BODY_PARTS = words("""
   tongue tooth neck shoulder arm elbow hand palm finger chest belly stomach
   waist hip lap leg knee foot body back skin tattoo fur feather wing tail paw
   beak horn tusk
-  trunk hoof claw whisker mane fin stripe spot patch dot marking pattern print logo
+  trunk hoof claw whisker
+  wrist ankle mane fin stripe spot patch dot marking pattern print logo
 """)
 # Plural in form, but one thing.
 PAIRED = words("""
@@ -150,8 +151,10 @@ GROUPS = words("""
   group herd flock bunch crowd pack school swarm team row line pair couple trio
   lot set
 """)
+# Groups that are of people, unless more is said.
+COMPANIES = {"couple": 2, "crowd": None, "audience": None, "team": None}
 # "A piece of cake" is about the cake.
-PORTIONS = words("piece kind type sort picture image photo video clip part")
+PORTIONS = words("piece slice kind type sort picture image photo video part")
 # Names that begin with an adjective.
 COMPOUNDS = frozenset(
   {"hot dog", "remote control", "mobile phone", "polar bear", "light pole"}
@@ -216,7 +219,8 @@ TRAVELLING = (
   | FALLING
   | words("""
   move go come walk run jog sprint race rush dash fly swim crawl roll slide
-  glide soar sail drift travel head gallop trot march stroll wander limp step
+  glide soar sail
+  hover drift travel head gallop trot march stroll wander limp step
   cross pass approach leave enter exit chase follow overtake reverse retreat
   advance speed ski skate skateboard snowboard surf cycle bike jump hop leap
   bounce dance spin flip tumble turn swing waddle slither paraglide
@@ -238,4 +242,5 @@ COMMON_VERBS = (
   | TRAVELLING
   | LIVELY
   | words("stand do make get try talk smile laugh clap hang graze lick feed")
+  | words("float sway appear disappear")
 ) - words("sport box park head face seat dress pilot race step point watch")
