@@ -17,6 +17,8 @@ def is_attribute(clause: Clause) -> bool:
   phrase = clause.phrase
   if not phrase or phrase.pronoun or clause.link.relation:
     return False
+  if phrase.noun == "hand" and phrase.determiner.text == "a":
+    return False  # someone else's: "a bird on a hand"
   if phrase.noun:
     return lexicon.is_attribute(phrase.noun) and clause.link.text != "of"
   is_one = any(token.text in vocabulary.NAMELESS for token in phrase.tokens)
@@ -27,6 +29,12 @@ def is_epithet(clause: Clause) -> bool:
   """Whether it only singles its subject out: "in red", "on the left"."""
   is_place = clause.where.kind == Kind.PLACE and not clause.verb
   return not clause.openers and (is_place or is_attribute(clause))
+
+
+def turns_back(clause: Clause) -> bool:
+  """Finds "riding it" and "on it", as in "a bike with a man | on it"."""
+  is_mounted = clause.base in vocabulary.RIDING or clause.link.text == "on"
+  return is_mounted and clause.phrase is not None and clause.phrase.refers_back
 
 
 def starts_thing(clause: Clause, *, is_in_list: bool) -> bool:

@@ -65,7 +65,9 @@ def add_where(draft: Draft, clause: Clause, words: list[str]) -> list[str]:
     (found is None and where.text != "around")
     or (clause.phrase and clause.link is END)
   )
-  return [*words, where.text] if words and is_particle else words
+  # Without a verb it is a pose: "with its head | down".
+  is_said = words or (draft.details and not clause.phrase)
+  return [*words, where.text] if is_said and is_particle else words
 
 
 def add_attribute(
@@ -93,13 +95,20 @@ def add_adjectives(
   if is_worn or (has_colour and draft.is_person and not clause.verb):
     draft.add_modifiers([t for t in phrase.tokens if t.kind == Kind.PLACE])
     add_attribute(draft, clause, phrase, [*words, clause.link.text])
+  elif (
+    clause.is_bare
+    and draft.details
+    and not clause.openers
+    and all(token.kind == Kind.WORD for token in phrase.tokens)
+  ):
+    say(draft, clause, [phrase.text])  # "with the lid | open"
   elif clause.is_bare:
     draft.add_modifiers(phrase.tokens)
     draft.colours += read_colours(phrase.tokens, part=None)
   else:
-    draft.add_modifiers(
-      [t for t in phrase.tokens if t.kind in (Kind.PLACE, Kind.ORDINAL)]
-    )
+    positions = (Kind.PLACE, Kind.ORDINAL)
+    if [token.text for token in phrase.tokens] != ["first"]:  # "jumps first"
+      draft.add_modifiers([t for t in phrase.tokens if t.kind in positions])
     say(draft, clause, words)
 
 

@@ -21,7 +21,7 @@ _HUMAN_PRONOUNS = vocabulary.words("""
   he she him her they them someone somebody anyone whoever everyone everybody
 """)
 _UNSEEN = vocabulary.NAMELESS | vocabulary.words(
-  "same single main whole entire color colour type facing"
+  "same single main whole entire color colour type facing half"
 )
 _MANY = vocabulary.words("""
   all every each several many multiple few these those they everyone everybody
@@ -45,13 +45,16 @@ class Draft:
   with_own: list[Thing] = dataclasses.field(default_factory=list)
   motion: Motion | None = None
   ordinal: str = ""  # waits for its side: "the second dog | from the left"
+  places_before_ordinal: int = 0
   verb: str = ""  # the base form of the latest
 
   @classmethod
   def of(cls, phrase: Phrase) -> Self:
     draft = cls(count=_count(phrase))
     start = _start_of_head(phrase)
-    if phrase.noun:
+    if phrase.noun == "row":  # "front row, second from the left"
+      draft.head = ""
+    elif phrase.noun:
       compound = [token.text for token in phrase.tokens[start:-1]]
       draft.head = " ".join([*compound, phrase.noun])
     elif phrase.pronoun in _HUMAN_PRONOUNS:
@@ -95,7 +98,7 @@ class Draft:
         elif following.text != "facing":
           self.add_places(token.sides)
       elif token.kind == Kind.ORDINAL:
-        self.ordinal = token.text
+        self.ordinal, self.places_before_ordinal = token.text, len(self.places)
       elif token.text == "leading":
         self.ordinal = "first"
       elif token.kind == Kind.HEADING:
@@ -156,7 +159,10 @@ class Draft:
     if not self.ordinal:
       return places
     rank = vocabulary.ORDINALS[self.ordinal]
-    for index, place in enumerate(places):
+    indices = list(range(len(places)))
+    start = self.places_before_ordinal
+    for index in indices[start:] + indices[:start]:
+      place = places[index]
       if not place.is_vague and place.side != "middle":
         places[index] = Place(place.side, rank)
         return places

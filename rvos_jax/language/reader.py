@@ -120,6 +120,8 @@ class _Reader:
       self._add_object(draft, clause, clause.phrase, words, depth)
       return
     details.add_bare_link(draft, clause)
+    if words and clause.link.text in ("off", "out", "over"):  # "taking off"
+      words.append(clause.link.text)
     details.say(draft, clause, words)
 
   def _add_relative_clause(
@@ -144,7 +146,8 @@ class _Reader:
     for own_clause in [self._take() for _ in range(between + 1)][:-1]:
       self._add_clause(other, own_clause, _DEEPEST)
     thing = (phrase.refers_back and self._first) or other.finish()
-    draft.relations.append(Relation(kind, thing))
+    if phrase.pronoun not in ("i", "we", "you"):  # the viewer is not shown
+      draft.relations.append(Relation(kind, thing))
     return True
 
   def _add_object(
@@ -178,9 +181,13 @@ class _Reader:
       is_shown = True
     elif not phrase.refers_back:
       kind = relations.of_clause(clause, draft.noun, phrase.noun)
+      if kind == "holds" and attachment.turns_back(self._peek()):
+        kind = "ridden_by"
       is_shown |= kind in ("holds", "rides")
       self._add_own(draft, clause, phrase, depth)
       self._relate(draft, kind, phrase, depth)
+    elif clause.base in vocabulary.LOOKING:  # "facing us"
+      return
     elif self._first and not depth and not phrase.pronoun.endswith("self"):
       # "The horse and the woman riding it".
       kind = relations.of_clause(clause, draft.noun, self._first.head)

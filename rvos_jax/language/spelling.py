@@ -55,7 +55,7 @@ def split_words(text: str) -> list[str]:
   text = unicodedata.normalize("NFKC", text).lower()
   text = re.sub("[\u2018\u2019`]", "'", " ".join(text.split()))
   text = re.sub(r"\bw/", "with ", text)
-  text = re.sub(r"n't\b", " not", text)
+  text = re.sub(r"n't\b", " not", text.replace("can't", "can not"))
   text = re.sub(r"\b(he|she|it|that|who|what|where|there)'s\b", r"\1 is", text)
   text = re.sub(r"'re\b", " are", text)
   text = re.sub(r"\bdo(?:es)? (?=not\b)", "", text)

@@ -50,8 +50,8 @@ _KINDS = {
     " several many multiple few",
     Kind.OWNER: "his her its their my our your",
     Kind.GENITIVE: "'s",
-    Kind.PRONOUN: "he she it they him them me us i you himself herself itself"
-    " themselves someone somebody anyone whoever everyone everybody",
+    Kind.PRONOUN: "he she it they him them me us we i you himself herself"
+    " itself themselves someone somebody anyone whoever everyone everybody",
     Kind.BE: "is are am was were be been being will did",
     Kind.NOT: "not no never without",
     Kind.WHO: "who which that whom whose",
@@ -89,12 +89,13 @@ _HEADINGS: dict[str, Motion] = vocabulary.by_word(
     "right": "rightward rightwards",
     "up": "up upward upwards uphill upstairs",
     "down": "down downward downwards downhill downstairs",
-    "away": "away into_the_distance",
+    "away": "away into_the_distance from_near_to_far",
     "moving": "around forward forwards backward backwards sideways in_motion"
     " back_and_forth up_and_down left_and_right side_to_side upside_down"
     " right_and_left left_then_right right_then_left",
     "still": "still motionless stationary static immobile unmoving in_place"
     " at_rest non_moving non-moving",
+    "towards": "from_far_to_near",
   }
 )
 
@@ -294,7 +295,9 @@ def _is_ordinary_word(text: str, previous: Token, following: str) -> bool:
     or (previous.kind == Kind.COLOUR and not _is_plain_noun(following))
   ):
     return True
-  if text == "back" and previous.kind in (Kind.OWNER, Kind.GENITIVE):
+  if text == "back" and (
+    previous.kind in (Kind.OWNER, Kind.GENITIVE) or previous.text == "with"
+  ):
     return True
   return f"{text} {following}" in ("middle aged", "top hat")
 
@@ -307,7 +310,7 @@ def _is_plain_noun(word: str) -> bool:
     and lexicon.can_be_noun(word)
     and not lexicon.can_be_adjective(word)
     and not lexicon.is_gerund(word)
-    and lexicon.verb(word) not in vocabulary.COMMON_VERBS
+    and (word == "row" or lexicon.verb(word) not in vocabulary.COMMON_VERBS)
     and word not in ("next", "infront")
   )
 

@@ -131,7 +131,7 @@ CLOTHES = words("""
   diaper onesie bib hat cap helmet beanie headband bandana scarf veil mask
   glasses sunglasses eyeglasses spectacles goggles shades tie belt glove mitten
   sock shoe boot sneaker sandal slipper sleeve collar necklace bracelet attire
-  gear tuxedo polo denim plaid
+  gear tuxedo polo jean pant trouser denim plaid
 """)
 BODY_PARTS = words("""
   hair ponytail braid beard moustache mustache head face eye ear nose mouth

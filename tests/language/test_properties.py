@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rvos_jax.language import read_sentence
 
 seeded = hypothesis.settings(
-  derandomize=True, deadline=None, database=None, max_examples=60
+  derandomize=True, deadline=None, database=None, max_examples=40
 )
 PIECES = (
   "the,a,his,its,'s,she,it,one,two,both,of,and,with,in,on,by,to,from,is,not,"

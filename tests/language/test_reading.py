@@ -207,6 +207,7 @@ def test_places():
       "man riding a horse on the left": (Place("left"),),
       "a big dog": (Place("largest", is_vague=True),),
       "car in the middle of the road": (Place("middle", is_vague=True),),
+      "man in the back row": (Place("back", is_vague=True),),
       "a short haired dog": (),
       "man raising his left hand": (),
       "man left arm raised": (),
