@@ -1,8 +1,11 @@
 """Decides which thing a clause is about."""
 
+from collections.abc import Sequence
+
 from rvos_jax.language import lexicon, motion, relations, vocabulary
 from rvos_jax.language.clauses import Clause
 from rvos_jax.language.draft import Draft
+from rvos_jax.language.phrases import Phrase
 from rvos_jax.language.tokens import END, Kind
 
 _JOINTS = frozenset({Kind.AND, Kind.COMMA})
@@ -21,14 +24,59 @@ def is_attribute(clause: Clause) -> bool:
     return False  # someone else's: "a bird on a hand"
   if phrase.noun:
     return lexicon.is_attribute(phrase.noun) and clause.link.text != "of"
-  is_one = any(token.text in vocabulary.NAMELESS for token in phrase.tokens)
-  return clause.is_bare or not is_one
+  return clause.is_bare or not phrase.is_one
+
+
+def is_part(clause: Clause, draft: Draft) -> bool:
+  """Finds parts that no table lists: "a bag | with straps", "in red sari"."""
+  phrase = clause.phrase
+  if not (phrase and draft.head) or phrase.noun in ("", draft.noun):
+    return False
+  if lexicon.is_animate(phrase.noun) or relations.is_setting(phrase):
+    return False
+  if draft.is_person:
+    return (
+      clause.link.text == "in"
+      and phrase.determiner is END
+      and phrase.tokens[0].kind == Kind.COLOUR
+      and phrase.noun not in vocabulary.VEHICLES
+    )
+  has_it = clause.base == "have" or clause.link.text == "with"
+  is_own = phrase.determiner.text == "its" and clause.base != "play"
+  is_inert = not lexicon.is_animate(draft.noun) and clause.base in ("", "have")
+  return has_it and (is_own or is_inert)
+
+
+def is_belonging(clause: Clause, phrase: Phrase, draft: Draft) -> bool:
+  """Finds "a man | with his bike", but not "playing with his dog".
+
+  Args:
+    clause: The clause that governs `phrase`, or the list that it is in.
+    phrase: What may belong to `draft`.
+    draft: The owner.
+  """
+  first = clause.phrase or phrase
+  return (
+    draft.is_person
+    and not (draft.verb or clause.is_finite)
+    and clause.link.text == "with"
+    and first.determiner.kind == Kind.OWNER
+    and phrase.determiner.kind in (Kind.OWNER, Kind.END)
+    and bool(phrase.noun)
+    and not lexicon.is_person(phrase.noun)
+  )
+
+
+def is_pose(clause: Clause) -> bool:
+  """Finds "bent down" and "open", as in "with its arm | bent down"."""
+  if clause.openers or clause.where.kind == Kind.PLACE:
+    return False
+  return clause.phrase is None or clause.phrase.is_quality
 
 
 def is_epithet(clause: Clause) -> bool:
   """Whether it only singles its subject out: "in red", "on the left"."""
-  is_place = clause.where.kind == Kind.PLACE and not clause.verb
-  return not clause.openers and (is_place or is_attribute(clause))
+  return not clause.openers and (clause.is_place or is_attribute(clause))
 
 
 def turns_back(clause: Clause) -> bool:
@@ -56,6 +104,19 @@ def starts_thing(clause: Clause, *, is_in_list: bool) -> bool:
   return is_listed and bool(phrase.noun) and not is_attribute(clause)
 
 
+def shares_verb(last: Phrase, clauses: Sequence[Clause]) -> bool:
+  """Tells "a man and a woman dancing" from "and the woman following him"."""
+  if any(clause.phrase and clause.phrase.refers_back for clause in clauses):
+    return False
+  if any(clause.is_finite for clause in clauses):
+    return True
+  is_singled_out = last.determiner.text == "the" or any(
+    Kind.WHO in clause.openers or clause.base in vocabulary.WEARING
+    for clause in clauses
+  )
+  return not is_singled_out
+
+
 def starts_aside(
   clause: Clause, following: Clause, *, has_predicate: bool
 ) -> bool:
@@ -68,13 +129,17 @@ def starts_aside(
   )
 
 
-def continues_list(clause: Clause, previous: Clause, draft: Draft) -> bool:
+def continues_list(
+  clause: Clause, previous: Clause, draft: Draft, *, has_predicate: bool
+) -> bool:
   """Tells "in a hat and glasses" from "in a hat and a dog"."""
   phrase, last = clause.phrase, previous.phrase
   if not (clause.is_bare and phrase and last and clause.openers & _JOINTS):
     return False
   if clause.openers - _JOINTS or not phrase.noun:
     return False
+  if has_predicate or previous.link.relation == "between":
+    return Kind.AND in clause.openers or is_attribute(clause)
   is_definite = phrase.determiner.text == "the"
   if lexicon.is_attribute(phrase.noun) or relations.is_setting(phrase):
     return is_attribute(previous) or not is_definite
@@ -87,8 +152,9 @@ def continues_list(clause: Clause, previous: Clause, draft: Draft) -> bool:
   if phrase.determiner.kind == Kind.OWNER:
     return last.determiner.kind == Kind.OWNER and previous.link.text == "with"
   if is_attribute(previous) or relations.is_setting(last):
-    is_held = previous.link.text == "with" or previous.base == "wear"
-    return is_held and not is_definite
+    is_held = previous.link.text == "with" or previous.base in ("wear", "have")
+    is_worn = phrase.determiner is END and not lexicon.is_animate(phrase.noun)
+    return (is_held or (is_worn and is_attribute(previous))) and not is_definite
   return not is_definite
 
 

@@ -45,6 +45,11 @@ class Clause:
     return self.phrase is not None and not is_governed
 
   @property
+  def is_place(self) -> bool:
+    """Whether it says where, and nothing else."""
+    return self.where.kind == Kind.PLACE and not self.verb
+
+  @property
   def is_finite(self) -> bool:
     """Whether this is the sentence's own predicate: "is running", "runs"."""
     has_tense = Kind.BE in self.openers or self.verb.endswith("s")
@@ -106,7 +111,22 @@ def _read_clause(stream: Stream) -> Clause:
   is_governed = clause.verb or clause.where is not END
   if not (is_governed and clause.link is END and _is_next_verb(stream)):
     clause.phrase = read_phrase(stream)
+  if clause.phrase:
+    clause.phrase.is_quality = _is_quality(clause, clause.phrase)
   return clause
+
+
+def _is_quality(clause: Clause, phrase: Phrase) -> bool:
+  """Tells "flying low" and "held high" from "holding remote"."""
+  is_taken = clause.base in vocabulary.HOLDING and not lexicon.is_past(
+    clause.verb
+  )
+  return (
+    not (is_taken or clause.link.relation)
+    and phrase.determiner is END
+    and all(lexicon.is_quality(token.text) for token in phrase.tokens)
+    and all(token.kind == Kind.WORD for token in phrase.tokens)
+  )
 
 
 def _is_manner(stream: Stream) -> bool:
@@ -153,7 +173,8 @@ def _is_verb(stream: Stream, clause: Clause) -> bool:
     is_adjective = lexicon.is_past(word) and base not in vocabulary.WEARING
     return not (is_adjective and lexicon.is_attribute(stream.peek(1).text))
   if lexicon.is_attribute(word) or word in vocabulary.SHADES:
-    return word in ("faces", "heads")
+    is_aimed = word != base and stream.peek(1).text == "at"  # "paws at"
+    return is_aimed or word in ("faces", "heads")
   if lexicon.is_animate(word):
     return word in ("ducks", "fishes", "cooks") and not clause.openers
   if clause.openers & {Kind.AND, Kind.COMMA, Kind.WHILE}:  # "runs and jumps"

@@ -23,7 +23,9 @@ def add_verb(draft: Draft, clause: Clause) -> list[str]:
     return []
   base, is_past = clause.base, lexicon.is_past(clause.verb)
   is_handled = base in vocabulary.HOLDING - vocabulary.WEARING
-  has_object = clause.phrase is not None and clause.link is END
+  has_object = bool(
+    clause.phrase and not clause.phrase.is_quality and clause.link is END
+  )
   if (
     is_past
     and not has_object
@@ -57,6 +59,11 @@ def add_where(draft: Draft, clause: Clause, words: list[str]) -> list[str]:
   if is_counted or not motion.is_heading(clause, draft.verb):
     draft.add_places(where.sides)
     return words
+  # "Walking with its head | down" is a pose.
+  last = draft.details[-1].rpartition(" ")[2] if draft.details else ""
+  is_pose = where.text in ("up", "down") and not (clause.verb or clause.phrase)
+  if is_pose and lexicon.is_attribute(last):
+    return [where.text]
   found = motion.of_heading(clause, draft.verb)
   draft.add_motion(found)
   if clause.base in vocabulary.LOOKING and not clause.phrase:
@@ -65,9 +72,7 @@ def add_where(draft: Draft, clause: Clause, words: list[str]) -> list[str]:
     (found is None and where.text != "around")
     or (clause.phrase and clause.link is END)
   )
-  # Without a verb it is a pose: "with its head | down".
-  is_said = words or (draft.details and not clause.phrase)
-  return [*words, where.text] if is_said and is_particle else words
+  return [*words, where.text] if words and is_particle else words
 
 
 def add_attribute(
@@ -105,7 +110,9 @@ def add_adjectives(
   elif clause.is_bare:
     draft.add_modifiers(phrase.tokens)
     draft.colours += read_colours(phrase.tokens, part=None)
-  else:
+  elif phrase.is_quality:
+    say(draft, clause, [*words, clause.link.text, phrase.text])
+  elif clause.base not in vocabulary.LOOKING:  # "facing the front"
     positions = (Kind.PLACE, Kind.ORDINAL)
     if [token.text for token in phrase.tokens] != ["first"]:  # "jumps first"
       draft.add_modifiers([t for t in phrase.tokens if t.kind in positions])
@@ -121,15 +128,16 @@ def add_setting(draft: Draft, clause: Clause, phrase: Phrase) -> None:
     return
   is_group = phrase.whole_of is not None or phrase.noun in vocabulary.GROUPS
   for side in link.sides:
-    is_clear = is_group or side in ("left", "right")
+    is_clear = is_group or side not in ("middle", "top", "bottom")
     draft.add_places((side,), is_vague=not is_clear)
-  for token in phrase.tokens:
+  for token in (phrase.whole_of or phrase).tokens:
     draft.add_places(token.sides, is_vague=True)
 
 
 def add_bare_link(draft: Draft, clause: Clause) -> None:
   """A relation to nothing in particular is a place: "the man behind"."""
-  if side := _SIDES_OF_LINKS.get(clause.link.relation):
+  side = _SIDES_OF_LINKS.get(clause.link.relation)
+  if side and clause.base not in vocabulary.LOOKING:  # "looking ahead"
     draft.add_places((side,))
 
 

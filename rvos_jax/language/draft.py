@@ -59,6 +59,9 @@ class Draft:
       draft.head = " ".join([*compound, phrase.noun])
     elif phrase.pronoun in _HUMAN_PRONOUNS:
       draft.head = "person"
+    if phrase.noun and phrase.whole_of and _is_heap(phrase.whole_of):
+      contents = " ".join(token.text for token in phrase.tokens[start:])
+      draft.head = f"{phrase.whole_of.noun} of {contents}"
     if draft.head in vocabulary.COMPANIES:
       draft.head, draft.count = "person", vocabulary.COMPANIES[draft.head]
     draft.is_person = lexicon.is_person(draft.noun)
@@ -88,6 +91,14 @@ class Draft:
   def assume_person(self) -> None:
     """A nameless thing that wears clothes or rides is a person."""
     self.borrow_head(Draft("person", is_person=True))
+
+  def share_verb(self, other: "Draft") -> None:
+    """Gives the man of "a man and a woman dancing" her action."""
+    is_alike = lexicon.is_animate(self.noun) == lexicon.is_animate(other.noun)
+    if is_alike and other.verb and not (self.verb or self.actions):
+      self.details += other.actions
+      self.actions += other.actions
+      self.add_motion(other.motion)
 
   def add_modifiers(self, tokens: list[Token]) -> None:
     """Takes in the words that stand before a noun, but for their colours."""
@@ -204,8 +215,14 @@ def _is_in_compound(token: Token, noun: str) -> bool:
   )
 
 
+def _is_heap(phrase: Phrase) -> bool:
+  return phrase.noun in vocabulary.HEAPS
+
+
 def _count(phrase: Phrase) -> int | None:
   part = phrase.whole_of
+  if part and _is_heap(part):
+    return _count(part)
   if part and part.noun in ("pair", "couple", "trio"):
     if phrase.noun in vocabulary.PAIRED:
       return 1
@@ -226,15 +243,13 @@ def _count(phrase: Phrase) -> int | None:
 
 
 def _number(phrase: Phrase) -> int | None:
-  """The stated number, unless it is a label: "number 7", "a 4 wheeler"."""
+  """The stated number, unless it is a label: "bus 7", "three wheeled car"."""
   if phrase.determiner.text in ("a", "an"):
     return None
-  for token in phrase.tokens[:2]:
+  for token, following in itertools.pairwise([*phrase.tokens, END][:3]):
     if token.kind == Kind.NUMBER:
-      is_label = token.text.isdigit() and not lexicon.is_plural(
-        phrase.tokens[-1].text
-      )
-      if is_label:
+      is_label = token.text.isdigit() or following.text.endswith("ed")
+      if is_label and not lexicon.is_plural(phrase.tokens[-1].text):
         return None
       return vocabulary.NUMBERS.get(token.text) or int(token.text)
   return None

@@ -35,12 +35,19 @@ def can_be_noun(word: str) -> bool:
   if is_known(word):
     return "NOUN" in _lemmas(word) or word in _LISTED_NOUNS
   # "Shirted" and "dark-haired", but not "dogsled".
-  is_adjective = word.endswith("ed") and ("-" in word or bool(part_named(word)))
+  is_adjective = word.endswith("ed") and bool(
+    "-" in word or part_named(word) or verb(word)
+  )
   return not is_adjective and not is_gerund(word)
 
 
 def can_be_adjective(word: str) -> bool:
   return "ADJ" in _lemmas(word.rpartition("-")[2])
+
+
+def is_quality(word: str) -> bool:
+  """Whether `word`, with no article, says how rather than what: "high"."""
+  return can_be_adjective(word) and word not in _LISTED_NOUNS
 
 
 def is_adverb(word: str) -> bool:
@@ -55,6 +62,8 @@ def verb(word: str) -> str | None:
     return word[:-1]
   if word in vocabulary.COMMON_VERBS:
     return word
+  if word.endswith("ed") and not _lemmas(word):  # "holded", "catched"
+    return next((s for s in (word[:-2], word[:-1]) if _is_base_verb(s)), None)
   # New sports and misspellings: "kitesurfing", "runing".
   if re.search(r"[aeiouy].+ing$", word) and not (
     word.endswith("thing") or (word.endswith("ling") and _lemmas(word))
@@ -63,6 +72,10 @@ def verb(word: str) -> str | None:
     stems = (stem, stem + "e", stem[:-1])
     return next((s for s in stems if s in vocabulary.COMMON_VERBS), stem)
   return None
+
+
+def _is_base_verb(word: str) -> bool:
+  return word in _lemmas(word).get("VERB", ())
 
 
 def is_gerund(word: str) -> bool:

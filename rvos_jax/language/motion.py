@@ -6,6 +6,8 @@ from rvos_jax.language.things import Motion
 from rvos_jax.language.tokens import Kind
 
 _CARRYING_ALONG = vocabulary.TRAVELLING | vocabulary.LEADING
+# These give no course: a car that turns left may go either way in the picture.
+_ON_THE_SPOT = vocabulary.words("turn spin flip swing dance")
 
 
 def of_verb(base: str) -> Motion | None:
@@ -25,6 +27,9 @@ def of_verb(base: str) -> Motion | None:
 
 def of_clause(clause: Clause) -> Motion | None:
   """The motion that a clause's verb gives to its subject."""
+  is_vertical = clause.where.text in ("up", "down")
+  if is_vertical and clause.base in vocabulary.RESTING:
+    return None  # "sitting down" is a change of posture
   noun = clause.phrase.noun if clause.phrase and not clause.link.text else ""
   is_object = noun and noun not in vocabulary.SCENERY | vocabulary.SLOPES
   if (
@@ -67,6 +72,8 @@ def of_heading(clause: Clause, verb: str) -> Motion | None:
   is_course = where.text.startswith("from") and where.kind == Kind.HEADING
   if verb not in _CARRYING_ALONG and not (is_course and not verb):
     return None
+  if verb in _ON_THE_SPOT or _is_particle(clause):
+    return None
   if where.preposition == "from":
     entering: dict[Motion | None, Motion] = {
       "left": "right",
@@ -89,3 +96,12 @@ def of_heading(clause: Clause, verb: str) -> Motion | None:
     if where.text in ("up", "down") and is_level:  # "down the street"
       return "moving"
   return where.motion or "moving"
+
+
+def _is_particle(clause: Clause) -> bool:
+  """Finds "pulling up", "speeding up" and "walking up to", which stay level."""
+  if clause.where.text == "up" and clause.link.text == "to":
+    return True
+  return clause.where.text in ("up", "down") and (
+    clause.base in vocabulary.LEADING | {"speed"}
+  )

@@ -8,15 +8,15 @@ from rvos_jax.language.tokens import END, Kind, Token
 _DETERMINERS = (Kind.ARTICLE, Kind.OWNER)
 _MODIFIERS = (Kind.COLOUR, Kind.NUMBER, Kind.ORDINAL)
 _SINGULAR = ("a", "an", "one", "this", "another", "each", "every")
-_QUANTITIES = vocabulary.GROUPS | vocabulary.PORTIONS
+_QUANTITIES = vocabulary.GROUPS | vocabulary.PORTIONS | vocabulary.HEAPS
 _COLOURED_THINGS = ("orange", "olive", "lime", "blonde", "blond", "brunette")
 # Nouns that are more often adjectives.
 _UNFINISHED = vocabulary.words("""
   adult male female elderly giant light plaid other single color colour metal
-  plastic round remote middle
+  plastic round remote middle half medium
 """)
 _PATHS = vocabulary.words("off through across along into onto past towards")
-_LOOKAHEAD = 8
+_LOOKAHEAD = 12
 
 
 @dataclasses.dataclass
@@ -28,6 +28,7 @@ class Phrase:
   owner: "Phrase | None" = None  # "the girl" of "the girl's bag"
   whole_of: "Phrase | None" = None  # "a pair" of "a pair of dogs"
   may_be_colour: bool = False  # after "in" or "is", orange is no fruit
+  is_quality: bool = False  # "high" of "raised high"
 
   @property
   def noun(self) -> str:
@@ -36,7 +37,7 @@ class Phrase:
     if last.kind == Kind.COLOUR:
       is_named = last.text in _COLOURED_THINGS and not self.may_be_colour
       return last.text if is_named else ""
-    if last.kind != Kind.WORD or _only_describes(last.text):
+    if last.kind != Kind.WORD or self.is_quality or _only_describes(last.text):
       return ""
     noun = lexicon.singular(last.text)
     return "" if noun in vocabulary.NAMELESS | {"colour", "color"} else noun
@@ -47,6 +48,14 @@ class Phrase:
       is_pronoun = self.determiner.kind in (Kind.PRONOUN, Kind.OWNER)
       return self.determiner.text if is_pronoun else ""
     return ""
+
+  @property
+  def is_one(self) -> bool:
+    """Whether it stands for a thing without naming it: "the red one"."""
+    return self.determiner.text == "another" or any(
+      lexicon.singular(token.text) in vocabulary.NAMELESS
+      for token in self.tokens
+    )
 
   @property
   def refers_back(self) -> bool:
@@ -160,6 +169,10 @@ def _continues(phrase: Phrase, stream: Stream, before: Token) -> bool:
   is_open = (
     phrase.determiner is not END or last is not END or before.kind == Kind.END
   )
+  if token.preposition == "from" and token.kind == Kind.PLACE:
+    # "The second from the left man".
+    is_verb = lexicon.verb(stream.peek(1).text) in vocabulary.COMMON_VERBS
+    return last.kind == Kind.ORDINAL and _starts_name(stream, 1) and not is_verb
   if token.kind == Kind.PLACE:
     return not token.preposition and (
       _starts_name(stream, 1) or (is_open and last.kind != Kind.COLOUR)
@@ -191,6 +204,7 @@ def _is_participle_in_phrase(
     return stream.peek(1).kind not in _DETERMINERS
   if not _starts_name(stream, 1, may_be_verb=False):
     has_article = last is END and phrase.determiner.kind == Kind.ARTICLE
+    has_article &= phrase.determiner.text != "another"
     is_noun = lexicon.can_be_noun(word) and (has_article or before is END)
     return (has_article and following == "one") or (
       is_noun and lexicon.verb(word) not in vocabulary.COMMON_VERBS
@@ -221,7 +235,9 @@ def _extends_name(phrase: Phrase, stream: Stream) -> bool:
   if token.kind == Kind.COLOUR:  # "baby brown bear", "sky blue car"
     following = stream.peek(1).text
     may_qualify = last in ("baby", "sky", "neon", "toy") or (
-      lexicon.can_be_adjective(last) or not lexicon.is_known(last)
+      lexicon.can_be_adjective(last)
+      or not lexicon.is_known(last)
+      or following in vocabulary.ANIMALS
     )
     return (
       may_qualify
@@ -263,9 +279,11 @@ def _is_verb(phrase: Phrase, stream: Stream) -> bool:
   if lexicon.is_gerund(word) or lexicon.is_past(word):
     return True
   if word != base and (
-    following.kind == Kind.HEADING or following.text in _PATHS
+    following.kind == Kind.HEADING
+    or following.text in _PATHS
+    or (following.text == "at" and lexicon.is_animate(last))
   ):
-    return True  # "backs up", "shoots past"
+    return True  # "backs up", "shoots past", "paws at"
   if (
     following.kind == Kind.BE or lexicon.is_attribute(word) or word == "sports"
   ):
@@ -294,12 +312,12 @@ def _is_compound_noun(stream: Stream) -> bool:
 
 
 def _starts_relative_clause(stream: Stream) -> bool:
-  """Finds "the man is holding" after the next word."""
+  """Finds "the man in red is holding" after the next word."""
   for offset in range(2, _LOOKAHEAD):
     token = stream.peek(offset)
     if token.kind == Kind.BE:
       return True
-    if token.kind not in (Kind.WORD, Kind.COLOUR):
+    if token.kind in (Kind.AND, Kind.WHO, Kind.WHILE, Kind.COMMA, Kind.END):
       break
     is_last = stream.peek(offset + 1) is END
     if offset > 2 and is_last and token.text in ("holds", "rides", "wears"):

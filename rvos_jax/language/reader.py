@@ -49,7 +49,12 @@ class _Reader:
       drafts[0].finish(), relations=(), with_own=()
     )
     while self._clauses:
-      drafts.append(self._read_thing(self._take().phrase or Phrase()))
+      phrase = self._take().phrase or Phrase()
+      is_shared = attachment.shares_verb(phrase, self._clauses)
+      drafts.append(self._read_thing(phrase))
+      if is_shared and not self._clauses:
+        for draft in drafts[:-1]:
+          draft.share_verb(drafts[-1])
     # "The black dog and the white one", "the left and the right dog".
     named = next((draft for draft in drafts if draft.head), drafts[0])
     for draft in drafts:
@@ -84,15 +89,20 @@ class _Reader:
         clause, self._peek(1), has_predicate=has_predicate
       ):
         self._clauses.clear()
-      elif attachment.continues_list(clause, previous, draft):
+      elif attachment.continues_list(
+        clause, previous, draft, has_predicate=has_predicate
+      ):
         phrase = self._take().phrase or Phrase()
         self._add_object(draft, previous, phrase, ["and"], depth=0)
-      elif attachment.starts_thing(clause, is_in_list=self._conjuncts_left > 0):
+      elif not has_predicate and attachment.starts_thing(
+        clause, is_in_list=self._conjuncts_left > 0
+      ):
         break
       else:
-        previous = self._take()
-        has_predicate |= previous.is_finite
-        self._add_clause(draft, previous, depth=0)
+        has_predicate |= clause.is_finite
+        if not attachment.is_pose(clause):
+          previous = clause
+        self._add_clause(draft, self._take(), depth=0)
     return draft
 
   def _start(self, phrase: Phrase, depth: int) -> Draft:
@@ -135,7 +145,7 @@ class _Reader:
       return False
     # The subject may have clauses of its own: "the man | in red | is riding".
     between = next(
-      (i for i in range(3) if not attachment.is_epithet(self._peek(i))), 0
+      (i for i in range(5) if not attachment.is_epithet(self._peek(i))), 0
     )
     kind = relations.of_relative_clause(
       self._peek(between), phrase.noun, draft.noun
@@ -143,8 +153,11 @@ class _Reader:
     if kind is None:
       return False
     other = self._start(phrase, depth + 1)
-    for own_clause in [self._take() for _ in range(between + 1)][:-1]:
-      self._add_clause(other, own_clause, _DEEPEST)
+    *epithets, predicate = [self._take() for _ in range(between + 1)]
+    for epithet in epithets:
+      self._add_clause(other, epithet, _DEEPEST)
+    if predicate.where.preposition in ("on", "in", "at"):
+      draft.add_places(predicate.where.sides)
     thing = (phrase.refers_back and self._first) or other.finish()
     if phrase.pronoun not in ("i", "we", "you"):  # the viewer is not shown
       draft.relations.append(Relation(kind, thing))
@@ -160,16 +173,16 @@ class _Reader:
   ) -> None:
     """Takes in a noun phrase that `clause` governs; `words` lead up to it."""
     link = clause.link
+    is_own = not depth and self._is_own(draft, clause, phrase)
     clause = dataclasses.replace(clause, phrase=phrase)
     lead = words if words == ["and"] else [*words, link.text]
     is_shown = link is END and bool(clause.verb)
     if phrase.owner and phrase.noun in vocabulary.BODY_PARTS:
       contact = relations.of_body_part(clause, is_person=draft.is_person)
       self._relate(draft, contact, phrase.owner, depth)
-    elif attachment.is_attribute(clause):
+    elif attachment.is_attribute(clause) or attachment.is_part(clause, draft):
       if phrase.noun:
         details.add_attribute(draft, clause, phrase, lead)
-        self._add_own(draft, clause, phrase, depth)
       else:
         details.add_adjectives(draft, clause, phrase, words)
       return
@@ -180,12 +193,18 @@ class _Reader:
     elif link.text == "of" and relations.is_content(phrase, draft.noun):
       is_shown = True
     elif not phrase.refers_back:
-      kind = relations.of_clause(clause, draft.noun, phrase.noun)
-      if kind == "holds" and attachment.turns_back(self._peek()):
+      noun = phrase.noun or (draft.noun if phrase.is_one else "")
+      kind = relations.of_clause(clause, draft.noun, noun)
+      is_with = link.text == "with"
+      if (is_with or kind == "holds") and attachment.turns_back(self._peek()):
         kind = "ridden_by"
-      is_shown |= kind in ("holds", "rides")
-      self._add_own(draft, clause, phrase, depth)
-      self._relate(draft, kind, phrase, depth)
+      if link.relation == "near" and link.sides:  # "at the back of the boat"
+        draft.add_places(link.sides)
+      if is_own:
+        draft.with_own.append(self._start(phrase, depth + 1).finish())
+      is_company = is_with and kind == "near" and noun != draft.noun
+      is_shown |= is_company or kind in ("holds", "rides")
+      self._relate(draft, kind, phrase, depth, is_company=is_company)
     elif clause.base in vocabulary.LOOKING:  # "facing us"
       return
     elif self._first and not depth and not phrase.pronoun.endswith("self"):
@@ -196,31 +215,35 @@ class _Reader:
     if is_shown:
       details.say(draft, clause, [*lead, phrase.text])
     elif not lexicon.is_past(clause.verb) or clause.base == "park":
-      details.say(
-        draft, clause, words
-      )  # "tied" means little without its object
+      # "Tied" means little without its object.
+      details.say(draft, clause, words)
 
-  def _add_own(
-    self, draft: Draft, clause: Clause, phrase: Phrase, depth: int
-  ) -> None:
-    is_own = phrase.determiner.kind == Kind.OWNER or (
-      phrase.determiner is END and draft.with_own
+  def _is_own(self, draft: Draft, clause: Clause, phrase: Phrase) -> bool:
+    """Whether `phrase` is asked for too: not so "with her bag | on a chair"."""
+    return attachment.is_belonging(clause, phrase, draft) and all(
+      attachment.is_conjunct(later) or later.is_place for later in self._clauses
     )
-    is_belonging = phrase.noun and phrase.noun not in vocabulary.BODY_PARTS
-    if clause.link.text == "with" and is_own and is_belonging and not depth:
-      draft.with_own.append(self._start(phrase, depth + 1).finish())
 
   def _relate(
-    self, draft: Draft, kind: RelationKind | None, phrase: Phrase, depth: int
+    self,
+    draft: Draft,
+    kind: RelationKind | None,
+    phrase: Phrase,
+    depth: int,
+    *,
+    is_company: bool = False,
   ) -> None:
     if depth >= _DEEPEST:
       return
-    other = self._read_other(draft, kind, phrase, depth + 1)
+    if any(token.text == "something" for token in phrase.tokens):
+      return  # nothing to look for
+    is_carried = is_company or kind in ("holds", "rides")
+    other = self._read_other(draft, phrase, depth + 1, is_carried=is_carried)
     if kind == "between" and other.count == 1:
       if attachment.is_conjunct(self._peek()):
         draft.relations.append(Relation(kind, other))
         second = self._take().phrase or Phrase()
-        other = self._read_other(draft, kind, second, depth + 1)
+        other = self._read_other(draft, second, depth + 1, is_carried=False)
       else:
         kind = "near"
     if kind == "held_by" and draft.noun in vocabulary.BODY_PARTS:
@@ -230,13 +253,12 @@ class _Reader:
       draft.relations.append(Relation(kind, other))
 
   def _read_other(
-    self, draft: Draft, kind: RelationKind | None, phrase: Phrase, depth: int
+    self, draft: Draft, phrase: Phrase, depth: int, *, is_carried: bool
   ) -> Thing:
     """Reads a related thing, with the clauses that are about it."""
     other = self._start(phrase, depth)
-    if not any(token.text == "something" for token in phrase.tokens):
+    if not any(t.text in ("object", "thing", "item") for t in phrase.tokens):
       other.borrow_head(draft)  # "next to the small one"
-    is_carried = kind in ("holds", "rides")
     while self._clauses and attachment.stays_with_other(
       self._peek(), other, draft, is_carried=is_carried
     ):

@@ -4,7 +4,7 @@ from rvos_jax.language import lexicon, vocabulary
 from rvos_jax.language.clauses import Clause
 from rvos_jax.language.phrases import Phrase
 from rvos_jax.language.things import RelationKind
-from rvos_jax.language.tokens import END
+from rvos_jax.language.tokens import END, Kind
 
 _INVERSES: dict[RelationKind, RelationKind] = {
   "holds": "held_by",
@@ -53,11 +53,15 @@ def of_clause(clause: Clause, noun: str, other: str) -> RelationKind | None:
   if link.text == "by" and lexicon.is_past(clause.verb):
     return inverse(of_verb(clause.base) or "near")
   if link.text == "with":
-    is_mount = other in vocabulary.RIDERS and not lexicon.is_person(noun)
-    return "ridden_by" if is_mount else "holds"
+    if other in vocabulary.RIDERS and not lexicon.is_person(noun):
+      return "ridden_by"
+    return "near" if lexicon.is_animate(other) or other == noun else "holds"
   if link.text == "of":
     return of_owner(noun)
   if link.text in ("on", "onto", "upon"):
+    whole_of = clause.phrase and clause.phrase.whole_of
+    if whole_of and whole_of.noun == "side":
+      return "near"
     is_worn = lexicon.is_person(other) and not lexicon.is_person(noun)
     return "held_by" if is_worn else "rides"
   if link.text in ("in", "inside") and other in vocabulary.VEHICLES:
@@ -77,6 +81,8 @@ def of_relative_clause(
   """
   if not predicate.verb:
     return None
+  if predicate.link is END and predicate.where.kind == Kind.PLACE:
+    return inverse(of_verb(predicate.base) or "near")
   if predicate.phrase:  # "the ball he holds in his hand"
     is_held = predicate.link is not END and predicate.base in vocabulary.HOLDING
     return "held_by" if is_held else None
@@ -87,7 +93,8 @@ def of_relative_clause(
 
 def of_body_part(clause: Clause, *, is_person: bool) -> RelationKind:
   """The relation to the man of "in the man's hands"."""
-  if clause.link.relation or clause.link.text not in ("in", "on", "by"):
+  is_agent = clause.link.text == "by" and lexicon.is_past(clause.verb)
+  if not (is_agent or clause.link.text in ("in", "on")):
     return clause.link.relation or "near"
   is_back = clause.phrase is not None and clause.phrase.noun == "back"
   return "rides" if is_back and is_person else "held_by"

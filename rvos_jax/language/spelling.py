@@ -1,5 +1,6 @@
-"""Undoes typing habits: case, punctuation, commands and slips of one letter."""
+"""Undoes typing habits: case, punctuation, commands and misspellings."""
 
+import difflib
 import re
 import unicodedata
 
@@ -27,6 +28,9 @@ _SHORTHAND = {
   "wht": "white",
   "teh": "the",
   "im": "i",
+  "thru": "through",
+  "leftside": "left side",
+  "rightside": "right side",
 }
 _SEPARABLE = {
   *vocabulary.COLOURS,
@@ -48,6 +52,10 @@ _MENDABLE = sorted(
     """),
   }
 )
+# Shorter nouns have too many real neighbours: "rooster" and "roadster".
+_LONG_NOUNS = sorted(
+  noun for noun in vocabulary.ANIMALS | vocabulary.VEHICLES if len(noun) > 7
+)
 
 
 def split_words(text: str) -> list[str]:
@@ -55,11 +63,14 @@ def split_words(text: str) -> list[str]:
   text = unicodedata.normalize("NFKC", text).lower()
   text = re.sub("[\u2018\u2019`]", "'", " ".join(text.split()))
   text = re.sub(r"\bw/", "with ", text)
+  text = re.sub(r"(?<=[a-z]{2}) s\b(?!-)", "'s", text)
+  text = re.sub(r"\b(\w+ing|has|with|on|in|of|by|to) it's\b", r"\1 its", text)
   text = re.sub(r"n't\b", " not", text.replace("can't", "can not"))
   text = re.sub(r"\b(he|she|it|that|who|what|where|there)'s\b", r"\1 is", text)
   text = re.sub(r"'re\b", " are", text)
   text = re.sub(r"\bdo(?:es)? (?=not\b)", "", text)
-  text = re.sub(r"\bback pack", "backpack", text)
+  text = re.sub(r"\b(back(?= pack)|pick(?= up truck)) ", r"\1", text)
+  text = re.sub(r"\b(?:(an|the) off|(an) all) ", r"\1\2 ", text)
   text = re.sub(r"\b(all|both) the\b", r"\1", text)
   text = re.sub(r"\b(t|tee) (?=shirt)", "t-", text)
   text = re.sub(r"[;:()!?.\u2013\u2014]| - ", ",", text)
@@ -78,7 +89,22 @@ def mend(word: str) -> str:
   """Returns the common word that an unknown one is a slip for, or itself."""
   if len(word) < 4 or lexicon.is_known(word):
     return word
-  return next((meant for meant in _MENDABLE if _is_slip(word, meant)), word)
+  slips = [meant for meant in _MENDABLE if _is_slip(word, meant)]
+  return (slips or _spelt_by_ear(word) or [word])[0]
+
+
+def _spelt_by_ear(typed: str) -> list[str]:
+  """Finds "elephant" for "elefant".
+
+  The dictionary lacks many real words, so both ends and the length must agree.
+  """
+  alike = [
+    noun
+    for noun in _LONG_NOUNS
+    if (noun[:2], noun[-1]) == (typed[:2], typed[-1])
+    and abs(len(noun) - len(typed)) <= 1
+  ]
+  return difflib.get_close_matches(typed, alike, n=1, cutoff=0.8)
 
 
 def _is_slip(typed: str, meant: str) -> bool:

@@ -79,7 +79,7 @@ class Thing:
     motion: How it moves in the picture, if the sentence says.
     action: Its verb phrase, with verbs in "-ing": "shooting a bow".
     relations: How it stands to other things.
-    with_own: The belongings of "a man with his bike and helmet".
+    with_own: The belongings of "a man with his bike"; never a part.
   """
 
   head: str

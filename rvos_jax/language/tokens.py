@@ -113,7 +113,8 @@ _PICTURE = (
 _AREA = (
   rf"(?:(?:far|very|extreme|most|furthest|farthest) )?{_SIDE}"
   rf"(?: (?!(?:clos|near)\w+ to){_SIDE})?"
-  r"(?: most)?(?: (?:hand side|side|corner|part|edge|half|end))?"
+  r"(?: most)?(?: (?:(?:hand )?(?:side|corner)|part|edge|half|end"
+  rf"|hand(?= of {_PICTURE})))?"
 )
 _TO = r"(?:to|towards?|into)"
 _AT = r"(?P<at>on|in|at|to|from|towards?|near|into)(?: the)?"
@@ -125,13 +126,15 @@ _SET_PHRASE = re.compile(
       rf"(?P<course>(?:from )?(?:the )?{_AREA}(?: of {_PICTURE})? {_TO}"
       rf" (?:the )?(?P<goal>{_AREA})(?: of {_PICTURE})?)",
       rf"(?P<towards>(?:{_TO}|at) {_VIEWER})",
-      rf"(?P<away>away from {_VIEWER})",
+      rf"(?P<away>away (?:from )?{_VIEWER})",
       rf"(?P<front>(?:(?:close|near)(?:r|st|er|est)?(?: to)?|next to"
-      rf"|in front of) {_VIEWER}|in the lead)",
+      rf"|in (?:the )?front of) {_VIEWER}|in the lead)",
       rf"(?P<back>(?:far|farther|further|farthest|furthest)"
       rf"(?:(?: away)? from {_VIEWER}| away| back| behind))",
       rf"(?P<padding>(?:in|of|throughout) {_PICTURE}|a (?:little )?bit"
-      r"|all the way|at all|each other|one another"
+      r"|all the way|at all|each other|one another|on all fours|vice versa"
+      # A thing's own left may be on either side of the picture.
+      r"|(?:on|to) (?:its|his|her|their) (?:left|right)(?: side)?(?=$| ,)"
       r"|(?:with )?(?:the )?number \d+"
       r"|(?:at )?\d+ o clock)",
       r"(?P<company>(?:along|together) with|as well as)",
@@ -261,17 +264,17 @@ def _set_phrase(ahead: list[str], previous: Token) -> Token | None:
     if text == "left and right" and not lexicon.verb(previous.text):
       return Token("left", Kind.PLACE, sides=("left",))
     return Token(text, Kind.HEADING, motion=_HEADINGS[text])
-  following = ahead[len(text.split()) :]
-  return _area(match, previous, following[0] if following else "")
+  return _area(match, previous, ahead[len(text.split()) :])
 
 
 def _area(
-  match: re.Match[str], previous: Token, following: str
+  match: re.Match[str], previous: Token, rest: list[str]
 ) -> Token | None:
+  following, after = [*rest, "", ""][:2]
   text, sides = match[0], _sides(match["area"])
   preposition = match["at"] or ""
   if match["of"]:
-    is_inside = sides[0] == "back" and preposition in ("at", "in")
+    is_inside = sides[0] in ("front", "back") and preposition in ("at", "in")
     relation = "near" if is_inside else _BESIDE.get(sides[0])
     return Token(text, Kind.LINK, sides, preposition, relation, _motion(sides))
   if _is_ordinary_word(text, previous, following):
@@ -280,6 +283,9 @@ def _area(
   is_open = preposition and not match["picture"] and previous is not END
   if (
     is_open
+    # But not in "the second from the left horse".
+    and (previous.kind, preposition) != (Kind.ORDINAL, "from")
+    and _KINDS.get(after) != Kind.OWNER  # "on the left scratches its ear"
     and _is_plain_noun(following)
     and (lexicon.singular(following) not in vocabulary.CLOTHES)
   ):

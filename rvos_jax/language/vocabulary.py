@@ -120,6 +120,7 @@ ANIMALS = words("""
   giraffe kangaroo monkey ape gorilla bird parrot pigeon seagull eagle owl duck
   duckling goose swan chicken hen rooster penguin flamingo fish goldfish shark
   whale dolphin seal turtle tortoise frog lizard snake crocodile spider snail
+  chameleon alligator jellyfish butterfly insect poodle sparrow peacock pelican
 """)
 
 CLOTHES = words("""
@@ -131,14 +132,13 @@ CLOTHES = words("""
   diaper onesie bib hat cap helmet beanie headband bandana scarf veil mask
   glasses sunglasses eyeglasses spectacles goggles shades tie belt glove mitten
   sock shoe boot sneaker sandal slipper sleeve collar necklace bracelet attire
-  gear tuxedo polo jean pant trouser denim plaid
+  gear tuxedo polo jean pant trouser denim plaid leash harness
 """)
 BODY_PARTS = words("""
   hair ponytail braid beard moustache mustache head face eye ear nose mouth
   tongue tooth neck shoulder arm elbow hand palm finger chest belly stomach
   waist hip lap leg knee foot body back skin tattoo fur feather wing tail paw
-  beak horn tusk
-  trunk hoof claw whisker
+  beak horn tusk trunk hoof claw whisker snout antler limb torso pigtail cheek
   wrist ankle mane fin stripe spot patch dot marking pattern print logo
 """)
 # Plural in form, but one thing.
@@ -154,10 +154,16 @@ GROUPS = words("""
 # Groups that are of people, unless more is said.
 COMPANIES = {"couple": 2, "crowd": None, "audience": None, "team": None}
 # "A piece of cake" is about the cake.
-PORTIONS = words("piece slice kind type sort picture image photo video part")
+PORTIONS = words("""
+  piece slice kind type sort picture image photo video part end edge side corner
+  patch
+""")
+# "A stack of plates" is one object, which neither noun names alone.
+HEAPS = words("stack pile heap bundle roll bouquet")
 # Names that begin with an adjective.
 COMPOUNDS = frozenset(
-  {"hot dog", "remote control", "mobile phone", "polar bear", "light pole"}
+  {"hot dog", "remote control", "mobile phone", "light pole"}
+  | {"polar bear", "giant panda"}
 )
 NAMELESS = words("one thing object item something anything stuff other")
 SLOPES = words("""
@@ -176,6 +182,7 @@ SCENERY = words("""
   scene view frame screen picture image video photo camera viewer direction
   distance row line group crowd circle intersection roundabout lot rock
   sunshine sunset tank cage pen bush weed reef market restaurant office house
+  bathroom bedroom driveway pathway roadside asphalt parquet circuit rank queue
 """)
 # Things done, which no detector can find.
 ACTIVITIES = words("""
@@ -183,13 +190,13 @@ ACTIVITIES = words("""
   race competition trick stunt flip backflip somersault cartwheel roll jump
   dance exercise workout pushup pullup situp push-up pull-up sit-up yoga karate
   judo gymnastics parkour move movement motion turn speed time position pose
-  music song fun
-  wheelie ups handstand end beginning start colour color
+  music song fun wheelie ups handstand end beginning start colour color event
+  show contest parade run walk swim pass catch fetch care help aid
 """)
 VEHICLES = words("""
   car truck van bus jeep train tram boat ship canoe kayak raft kart go-kart cart
   plane airplane helicopter stroller pram wheelchair carriage wagon tractor
-  vehicle sled moped chair seat swing
+  vehicle sled moped chair seat swing sedan motorbike motorcycle bicycle scooter
 """)
 # The dictionary allows these as verbs, but after a noun they seldom are.
 SELDOM_VERBS = words("""
@@ -211,15 +218,11 @@ RESTING = words("""
   sit seat lie lay sleep rest park stop wait stay remain kneel squat crouch
   perch pause
 """)
-RISING = words("rise ascend climb")
-FALLING = words("fall descend drop sink dive land")
 TRAVELLING = (
   RIDING
-  | RISING
-  | FALLING
   | words("""
   move go come walk run jog sprint race rush dash fly swim crawl roll slide
-  glide soar sail
+  glide soar sail rise ascend climb fall descend drop dive land
   hover drift travel head gallop trot march stroll wander limp step
   cross pass approach leave enter exit chase follow overtake reverse retreat
   advance speed ski skate skateboard snowboard surf cycle bike jump hop leap
@@ -231,9 +234,8 @@ LEADING = words("push pull drag tow carry lead dribble")
 # With an object, it is the object that moves: "turning its head".
 PROPELLING = words("move swing roll spin flip turn drop slide bounce pass fly")
 LIVELY = words("""
-  lead
   kick throw toss hit fight wrestle punch box juggle dribble push pull drag tow
-  somersault breakdance twirl rotate flap shake
+  somersault breakdance twirl rotate flap shake lead
 """)
 COMMON_VERBS = (
   HOLDING
@@ -242,5 +244,5 @@ COMMON_VERBS = (
   | TRAVELLING
   | LIVELY
   | words("stand do make get try talk smile laugh clap hang graze lick feed")
-  | words("float sway appear disappear")
+  | words("float sway appear disappear start begin keep")
 ) - words("sport box park head face seat dress pilot race step point watch")
