@@ -40,21 +40,28 @@ def _count(jaxpr):
   return total
 
 
-def costs(config):
-  """Of a whole pass; and in a video, of each frame and each sentence on it."""
+def _abstract(config):
   model = nnx.eval_shape(lambda: Fusion(config, rngs=nnx.Rngs(0)))
   model.eval()
   clip = jnp.zeros((1, 3, config.size, config.size, 3), jnp.uint8)
   ids = jnp.zeros((1, config.text.length), int)
-  tokens, canvases = (ids, ids == 0), (clip[:, 0], clip[:, 0])
+  return model, Inputs(clip, clip, ids, ids == 0)
+
+
+def whole(config):
+  return multiply_adds(Fusion.__call__, *_abstract(config))
+
+
+def in_a_video(config):
+  """The cost of each frame, and that of each sentence on it."""
+  model, inputs = _abstract(config)
+  canvases = inputs.frames[:, 0], inputs.flow_pictures[:, 0]
   frame = jax.eval_shape(Fusion.encode_frame, model, *canvases)
-  sentence = jax.eval_shape(Fusion.encode_sentence, model, *tokens)
-  inputs = Inputs(clip, clip, *tokens)
-  return {
-    "whole": multiply_adds(Fusion.__call__, model, inputs),
-    "frame": multiply_adds(Fusion.encode_frame, model, *canvases),
-    "sentence": multiply_adds(Fusion.predict, model, *[frame] * 3, sentence),
-  }
+  sentence = jax.eval_shape(Fusion.encode_sentence, model, *inputs[2:])
+  return (
+    multiply_adds(Fusion.encode_frame, model, *canvases),
+    multiply_adds(Fusion.predict, model, frame, frame, frame, sentence),
+  )
 
 
 def main():
@@ -62,8 +69,11 @@ def main():
   full = FusionConfig(use_alignment=False)
   still = dataclasses.replace(full, use_motion=False)
   for name, config in (("full", full), ("without motion", still)):
-    figures = (f"{k} {v / 1e9:.2f} G" for k, v in costs(config).items())
-    print(f"{name}:", ", ".join(figures))
+    frame, sentence = in_a_video(config)
+    print(
+      f"{name}: {whole(config) / 1e9:.2f} G; in a video, {frame / 1e9:.2f} G a"
+      f" frame and {sentence / 1e9:.2f} G more for each sentence"
+    )
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def get_config() -> ml_collections.ConfigDict:
       transformer_layers=1,
     ),
     train_data=(Source("jhmdb", "test"),),
-    learning_rate=3e-3,
+    learning_rate=1e-3,
     num_steps=60,
     batch_size=8,
     log_every=10,

@@ -10,6 +10,9 @@ from flax import nnx
 from jaxtyping import Array, Float
 
 xavier = nnx.initializers.xavier_uniform()
+# PyTorch's default. A stack of these shrinks its input, so that a shortcut into
+# a later layer is not drowned where there is no norm.
+_damping = nnx.initializers.variance_scaling(1 / 3, "fan_in", "uniform")
 
 
 class ConvNorm(nnx.Module):
@@ -48,8 +51,7 @@ class Conv(nnx.Module):
   def __init__(
     self, inputs: int, outputs: int, *, use_bias: bool = True, rngs: nnx.Rngs
   ):
-    kernel = rngs.params.normal((3, 3, inputs, outputs)) * (9 * inputs) ** -0.5
-    self.kernel = nnx.Param(kernel)
+    self.kernel = nnx.Param(_damping(rngs.params(), (3, 3, inputs, outputs)))
     self.bias = nnx.Param(jnp.zeros(outputs)) if use_bias else None
 
   def __call__(self, x: Float[Array, "b h w i"]) -> Float[Array, "b h w o"]:

@@ -1,6 +1,6 @@
 """The encoder of sentences."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import jax.numpy as jnp
 from flax import nnx
@@ -41,11 +41,12 @@ class BiLstm(nnx.Module):
     del rngs  # it has no dropout
     words = self.words[ids]
     zeros = jnp.zeros((len(ids), words.shape[-1] // 2))
-    return self.rnn(
+    states = self.rnn(
       words,
       initial_carry=((zeros, zeros),) * 2,
       seq_lengths=is_token.sum(axis=1),
     )
+    return cast(Array, states)  # it is a pair only with `return_carry`
 
 
 class LanguageEncoder(nnx.Module):

@@ -37,6 +37,9 @@ Canvas = UInt8[Array, "b size size 3"]
 Clip = UInt8[Array, "b t size size 3"]
 Logits = Float[Array, "b size size"]
 
+# Most pixels are background, and small steps take long to teach a bias that.
+_PRIOR_LOGIT = -2
+
 
 class Inputs(NamedTuple):
   """A frame between two neighbours, on their canvases, and a sentence."""
@@ -88,6 +91,7 @@ class Fusion(nnx.Module):
     )
     self.head = ConvNorm(width, width, size=3, rngs=rngs)
     self.score = Dense(width, 1, rngs=rngs)
+    self.score.bias = nnx.Param(jnp.full(1, _PRIOR_LOGIT, jnp.float32))
     self.alignment = (
       AlignmentHead(config, rngs=rngs) if config.use_alignment else None
     )
@@ -135,7 +139,9 @@ class Fusion(nnx.Module):
   ) -> EncodedFrame:
     tokens, levels = {}, {}
     for name, encoder in self.encoders.items():
-      tokens[name], levels[name] = encoder(clips[name], rngs)
+      if (clip := clips[name]) is None:
+        raise ValueError(f"this network needs pictures for its {name} stream")
+      tokens[name], levels[name] = encoder(clip, rngs)
     skips = [
       {name: skip(levels[name][index]) for name, skip in by_stream.items()}
       for index, by_stream in enumerate(self.skips)

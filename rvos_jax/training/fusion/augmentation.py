@@ -54,7 +54,8 @@ def make_example(
   if may_mirror and rng.random() < 0.5:
     scene = scene.mirrored()
   flows = () if scene.flows is None else scene.flows
-  letterbox = Letterbox(*scene.mask.shape, size)
+  height, width = scene.mask.shape
+  letterbox = Letterbox(height, width, size)
   pictures = np.stack(
     [letterbox.picture(x) for x in (*scene.frames, *map(flow_picture, flows))]
   )

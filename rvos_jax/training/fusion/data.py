@@ -60,7 +60,7 @@ class PreparedExamples:
       rng,
     )
     images, (_, annotation, _) = split.read(video, frames)
-    target = annotation and annotation.target(expression.object_ids)
+    target = annotation.target(expression.object_ids) if annotation else None
     assert target is not None
     (mask,) = stack_masks([target], video.height, video.width)
     flows = None

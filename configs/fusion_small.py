@@ -1,0 +1,45 @@
+"""A small fusion network from a CPU, on two thirds of some J-HMDB clips."""
+
+import ml_collections
+
+from rvos_jax.models.bert import BertConfig
+from rvos_jax.models.fusion import FusionConfig, TextConfig
+from rvos_jax.models.resnet import ResNetConfig
+from rvos_jax.training.config import to_config
+from rvos_jax.training.fusion import Augmentation, FusionTask
+from rvos_jax.training.settings import Source
+
+
+def get_config() -> ml_collections.ConfigDict:
+  sizes = BertConfig(vocab_size=4096, hidden_size=32)
+  task = FusionTask(
+    network=FusionConfig(
+      size=128,
+      appearance=ResNetConfig(depth=18),
+      motion=ResNetConfig(depth=18, width=8),
+      text=TextConfig(model="", encoder="lstm", bert=sizes),
+      width=32,
+      heads=2,
+      aspp_rates=(1,),
+      transformer_layers=1,
+    ),
+    appearance_weights="timm/resnet18.a1_in1k",
+    frozen=("encoders.appearance.backbone",),
+    train_data=(Source("jhmdb", "test"),),
+    augmentation=Augmentation(
+      brightness=0.3,
+      contrast=0.3,
+      saturation=0.3,
+      zoom=1.5,
+      shift=0.2,
+      mirror=True,
+    ),
+    # At 2e-3 the decoder, which has no norms, grows to drown its fine levels.
+    learning_rate=6e-4,
+    num_steps=700,
+    batch_size=8,
+    compute_dtype="bfloat16",
+    log_every=50,
+    checkpoint_every=100,
+  )
+  return to_config(task)
