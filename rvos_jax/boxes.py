@@ -18,14 +18,24 @@ def area(boxes: AnyArray) -> AnyArray:
 
 def iou(a: AnyArray, b: AnyArray) -> AnyArray:
   """Intersection over union of broadcast [..., 4]; 0 for boxes without area."""
+  shared = _shared_area(a, b)
+  union = area(a) + area(b) - shared
+  return shared / (union + (union == 0))
+
+
+def containment(a: AnyArray, b: AnyArray) -> AnyArray:
+  """The share of the smaller box that lies in the larger."""
+  smaller = area(a).clip(max=area(b))
+  return _shared_area(a, b) / (smaller + (smaller == 0))
+
+
+def _shared_area(a: AnyArray, b: AnyArray) -> AnyArray:
   width, height = (
     a[..., axis + 2].clip(max=b[..., axis + 2])
     - a[..., axis].clip(b[..., axis])
     for axis in (0, 1)
   )
-  shared = width.clip(0) * height.clip(0)
-  union = area(a) + area(b) - shared
-  return shared / (union + (union == 0))
+  return width.clip(0) * height.clip(0)
 
 
 def enclosing(mask: Bool[Array, "h w"]) -> Float[Array, "4"]:
@@ -34,3 +44,17 @@ def enclosing(mask: Bool[Array, "h w"]) -> Float[Array, "4"]:
   starts = [line.argmax() / len(line) for line in (columns, rows)]
   ends = [1 - line[::-1].argmax() / len(line) for line in (columns, rows)]
   return jnp.stack([*starts, *ends])
+
+
+def sides(boxes: AnyArray) -> AnyArray:
+  """Takes [..., 4], and gives widths and heights, [..., 2]."""
+  return boxes[..., 2:] - boxes[..., :2]
+
+
+def centre(boxes: AnyArray) -> AnyArray:
+  return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def nearness(boxes: Float[np.ndarray, "*n 4"]) -> Float[np.ndarray, "*n"]:
+  """Grows towards the camera: near things are larger, and stand lower."""
+  return np.log(area(boxes) + 1e-6) / 2 + 2 * boxes[..., 3]

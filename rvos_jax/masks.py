@@ -71,6 +71,12 @@ class Mask:
     rows, columns = self.region
     return columns.start, rows.start, columns.stop, rows.stop
 
+  def containment(self, other: Self) -> float:
+    """The share of the smaller mask that lies in the larger."""
+    masks = self, other, Mask.union([self, other])
+    mine, theirs, union = (int(np.count_nonzero(m.pixels)) for m in masks)
+    return (mine + theirs - union) / max(min(mine, theirs), 1)
+
   def pack(self) -> bytes:
     """Returns a compressed form for `unpack`."""
     header = np.array([self.left, self.top, *self.pixels.shape], np.int32)

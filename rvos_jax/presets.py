@@ -6,6 +6,7 @@ import os
 METHODS = ("tracker", "refiner", "fusion")
 DTYPES = ("float32", "bfloat16")
 DETECTOR = "google/owlvit-base-patch32"
+MATCHER = "google/siglip-base-patch16-224"
 TRACKER = "facebook/sam2.1-hiera-tiny"
 
 

@@ -47,6 +47,8 @@ class Prompt:
     clicks: x, y of points on the object.
     background_clicks: x, y of points that are not on it.
     mask: the object's pixels, as large as the frame. It needs no other mark.
+    pick: takes this candidate of the sentence's explanation, from 1.
+    assume_present: takes the best candidate even if the thing seems absent.
     oracle: for experiments with the refiner.
   """
 
@@ -59,6 +61,8 @@ class Prompt:
   mask: Bool[np.ndarray, "height width"] | None = dataclasses.field(
     default=None, repr=False
   )
+  pick: int | None = None
+  assume_present: bool = False
   oracle: Oracle | None = dataclasses.field(default=None, repr=False)
 
   def __post_init__(self) -> None:
@@ -79,6 +83,11 @@ class Prompt:
       object.__setattr__(self, "mask", np.asarray(self.mask, bool))
       if not np.any(self.mask):
         raise InputError("the given mask is empty")
+    if self.pick is not None:
+      if not isinstance(self.pick, numbers.Integral) or self.pick < 1:
+        raise InputError(f"candidates count from 1, not {self.pick!r}")
+      if self.is_located:
+        raise InputError("a pick cannot be combined with marks")
     if not self.is_located:
       if clicks:
         raise InputError(

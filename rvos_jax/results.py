@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Bool, Int, UInt8
 
+from rvos_jax.explanations import Explanation
 from rvos_jax.masks import Box, Mask, merge_masks, stack_masks
 
 
@@ -23,7 +24,8 @@ class Target:
   """One requested object, and the tracks that answer the request."""
 
   sentence: str | None  # None when only a mask, box or click was given
-  tracks: tuple[Track, ...]
+  tracks: tuple[Track, ...]  # none if it is not in the video
+  explanations: tuple[Explanation, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -78,18 +80,22 @@ class ObjectResult:
   boxes: Int[np.ndarray, "frames 4"] = dataclasses.field(repr=False)
   visible: Bool[np.ndarray, " frames"] = dataclasses.field(repr=False)
   tracks: tuple[TrackResult, ...]
+  # For each thing that the tracker chose from the sentence.
+  explanations: tuple[Explanation, ...] = dataclasses.field(
+    default=(), repr=False
+  )
 
 
 class ObjectLog:
   """Gathers the boxes of passing frames into one summary for each object."""
 
   def __init__(self) -> None:
-    self._targets: tuple[Target, ...] = ()
+    self.targets: tuple[Target, ...] = ()
     # For each frame and object: the object's box, then its tracks' boxes.
     self._boxes: list[list[list[Box | None]]] = []
 
   def add(self, frame: FrameResult) -> None:
-    self._targets = frame.targets
+    self.targets = frame.targets
     pairs = zip(frame.object_masks, frame.track_masks, strict=True)
     self._boxes.append(
       [[mask.box for mask in (whole, *parts)] for whole, parts in pairs]
@@ -98,7 +104,7 @@ class ObjectLog:
   def objects(self) -> tuple[ObjectResult, ...]:
     return tuple(
       _summarise(target, [frame[index] for frame in self._boxes])
-      for index, target in enumerate(self._targets)
+      for index, target in enumerate(self.targets)
     )
 
 
@@ -119,4 +125,5 @@ def _summarise(
       TrackResult(track.score, track.prompt_frame, own_boxes)
       for track, own_boxes in zip(target.tracks, track_boxes, strict=True)
     ),
+    explanations=target.explanations,
   )

@@ -16,6 +16,9 @@ from tqdm.auto import tqdm
 from rvos_jax import presets, runtime
 from rvos_jax.errors import InputError
 from rvos_jax.export import write_result
+from rvos_jax.grounding.cues import Ranker, WeightedCues
+from rvos_jax.grounding.interfaces import Detector, Matcher
+from rvos_jax.grounding.loading import Name, load_detector, load_matcher
 from rvos_jax.masks import Mask, stack_masks
 from rvos_jax.methods.base import Method
 from rvos_jax.methods.tracker import TrackerMethod
@@ -24,6 +27,7 @@ from rvos_jax.results import FrameResult, ObjectLog, ObjectResult, Target
 from rvos_jax.video import Video, VideoSource, open_video
 
 _TRAINED = ("refiner", "fusion")
+_RANKER = WeightedCues()
 _REFINER_DEFAULTS = presets.RefinerOptions()
 _FUSION_DEFAULTS = presets.FusionOptions()
 
@@ -58,7 +62,11 @@ class Result:
       yield FrameResult(index, name, image, self._targets, masks)
 
   def save(
-    self, out: str | os.PathLike[str], *, overwrite: bool = False
+    self,
+    out: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    explain: bool = False,
   ) -> None:
     """Writes the folder that `rvos segment` writes."""
     write_result(
@@ -67,6 +75,7 @@ class Result:
       self.frames(),
       settings=self.settings,
       overwrite=overwrite,
+      explain=explain,
     )
 
   def _track_masks(self, index: int) -> tuple[tuple[Mask, ...], ...]:
@@ -87,7 +96,9 @@ class Segmenter:
       "fusion".
     preset: "default", "exact" for SAM 2.1's reference computation, or a
       `presets.Preset`.
-    detector: an OWL-ViT, as a hub name or a folder.
+    detector: an OWL-ViT or OWLv2, as a hub name or a folder; or your own.
+    matcher: a SigLIP for a second opinion, likewise; or None.
+    ranker: scores the candidates; see docs/choosing.md.
     tracker: a SAM 2.1, as a hub name or a folder.
     checkpoint: a work folder of `rvos train`, or one step of it.
     refiner: the options of that method.
@@ -105,7 +116,9 @@ class Segmenter:
     *,
     method: str = "tracker",
     preset: str | presets.Preset = "default",
-    detector: str | os.PathLike[str] = presets.DETECTOR,
+    detector: Name | Detector = presets.DETECTOR,
+    matcher: Name | Matcher | None = presets.MATCHER,
+    ranker: Ranker = _RANKER,
     tracker: str | os.PathLike[str] = presets.TRACKER,
     checkpoint: str | os.PathLike[str] | None = None,
     refiner: presets.RefinerOptions = _REFINER_DEFAULTS,
@@ -130,6 +143,8 @@ class Segmenter:
       ("a checkpoint", checkpoint is not None, _TRAINED),
       ("a preset", name != "default", ("tracker",)),
       ("a tracker", tracker != presets.TRACKER, ("tracker",)),
+      ("a matcher", matcher != presets.MATCHER, ("tracker",)),
+      ("a ranker", ranker != _RANKER, ("tracker",)),
       ("a detector", detector != presets.DETECTOR, ("tracker", "refiner")),
       ("a source of flow", refiner.flow or fusion.flow, _TRAINED),
       ("an option of the refiner", refiner != _REFINER_DEFAULTS, ("refiner",)),
@@ -141,7 +156,13 @@ class Segmenter:
     self._method: Method
     if method == "tracker":
       self._method = TrackerMethod(
-        detector=detector, tracker=tracker, preset=preset, dtype=dtype, bar=bar
+        detector=load_detector(detector, dtype=dtype),
+        matcher=load_matcher(matcher, dtype=dtype),
+        ranker=ranker,
+        tracker=tracker,
+        preset=preset,
+        dtype=dtype,
+        bar=bar,
       )
     elif checkpoint is None:
       raise InputError(
@@ -181,6 +202,8 @@ class Segmenter:
     """
     prompts = as_prompts(sentences)
     video = open_video(video)
+    if self._choices["method"] != "tracker" and any(p.pick for p in prompts):
+      raise InputError("a pick needs the method 'tracker'")
     for prompt in prompts:
       prompt.check_fits(
         frames=len(video), height=video.height, width=video.width

@@ -30,11 +30,13 @@ def frames(tmp_path):
 
 
 @pytest.fixture
-def segment(tiny_owlvit, tiny_sam2, tmp_path):
+def segment(tiny_owlvit, tiny_siglip, tiny_sam2, tmp_path):
   def run(*words):
     models = [
       "--detector",
       tiny_owlvit,
+      "--matcher",
+      tiny_siglip,
       "--tracker",
       tiny_sam2,
       "--preset",
@@ -49,6 +51,41 @@ def segment(tiny_owlvit, tiny_sam2, tmp_path):
 
 def prompts(*words):
   return build_prompts(parse(["segment", "v", "--out", "o", *words]))
+
+
+def test_explain_shows_the_candidates_and_pick_takes_one(
+  segment, frames, tmp_path, capsys
+):
+  out = tmp_path / "out"
+  assert segment(frames, "a cat", "left dog", "--explain", "--pick", "2:2") == 0
+  cat, dog = capsys.readouterr().out.split("2. 'left dog'")
+  assert "place: left" in dog
+  assert "*1" in cat
+  assert "*2" in dog
+  assert Image.open(out / "explanation.png").width > 360
+  # The picture goes with its result, but one of the user's own is kept.
+  assert segment(frames, "a cat", "--overwrite") == 0
+  assert not (out / "explanation.png").exists()
+  (out / "explanation.png").write_text("mine")
+  assert segment(frames, "a cat", "--overwrite", "--explain") == 1
+  assert (out / "explanation.png").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+  ("words", "message"),
+  [
+    (["--pick", "2:1"], "sentence 2, which is not given"),
+    (["--pick", "1", "--pick", "2"], "two picks"),
+    (["--pick", "99"], "cannot pick candidate 99"),
+    (["--pick", "2", "--click", "3,3"], "cannot be combined with marks"),
+    (["--explain", "--method", "fusion"], "needs the method 'tracker'"),
+    (["--matcher", "."], "has no config.json"),
+  ],
+)
+def test_a_bad_choice_gets_one_line(segment, frames, capsys, words, message):
+  assert segment(frames, "a dog", *words) == 1
+  (line,) = capsys.readouterr().err.splitlines()
+  assert message in line
 
 
 def test_it_writes_masks_an_overlay_and_a_summary(segment, frames, tmp_path):

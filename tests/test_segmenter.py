@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 
 import rvos_jax
-from rvos_jax import Prompt, RvosError, Segmenter
+from rvos_jax import Prompt, RvosError, Segmenter, presets
 from rvos_jax.export.palette import read_labels
+from rvos_jax.grounding.loading import load_matcher
 from rvos_jax.hub import find_model
 from rvos_jax.models.sam2 import load_sam2
 from rvos_jax.presets import Preset, Window
 from rvos_jax.runtime import Frozen
 from rvos_jax.tracking.canvas import Canvas
 from rvos_jax.tracking.step import start_from_mask, step
+from tests.grounding.scenes import Drawn, ShapeDetector, film
 
 
 def noise(frames, height=40, width=56):
@@ -24,9 +26,11 @@ def noise(frames, height=40, width=56):
 
 
 @pytest.fixture(scope="module")
-def segmenter(tiny_owlvit, tiny_sam2):
+def segmenter(tiny_owlvit, tiny_siglip, tiny_sam2):
   preset = Preset(window=Window(size=64))
-  return Segmenter(detector=tiny_owlvit, tracker=tiny_sam2, preset=preset)
+  return Segmenter(
+    detector=tiny_owlvit, matcher=tiny_siglip, tracker=tiny_sam2, preset=preset
+  )
 
 
 def test_results_agree_with_their_masks(segmenter):
@@ -82,11 +86,42 @@ def test_a_reversed_video_gives_reversed_masks(segmenter):
 
 
 def test_the_end_of_a_long_sentence_counts(segmenter):
-  start = "the dog that runs along the fence with "
+  start = "the long, low, old and very hairy little dog that is wearing "
   objects = segmenter.segment(
-    noise(2), [start + "a ball", start + "a kite"]
+    noise(2), [start + "a hat", start + "a scarf"]
   ).objects
-  assert objects[0].score != objects[1].score
+  hat, scarf = (each.explanations[0].alternatives[1] for each in objects)
+  assert hat.cues["words"] != scarf.cues["words"]
+
+
+def test_a_detector_and_a_ranker_can_be_ones_own(tiny_sam2, tmp_path):
+  def lowest(candidates):
+    return {"height": 99 * candidates.mean(candidates.boxes[..., 3])}
+
+  segmenter = Segmenter(
+    detector=ShapeDetector(),
+    matcher=None,
+    ranker=lowest,
+    tracker=tiny_sam2,
+    preset=Preset(window=Window(size=64)),
+  )
+  dogs = [Drawn("dog", 60, 40), Drawn("dog", 200, 90)]
+  result = segmenter.segment(film(dogs, 2), ["a cat", "the dog", "both dogs"])
+  cat, dog, both = result.objects
+  assert [len(each.tracks) for each in result.objects] == [0, 1, 2]
+  assert dog.explanations[0].alternatives[0].box == tuple(dogs[1].box(0))
+  assert (cat.found, cat.score, both.found) == (False, 0, True)
+  assert not result.masks[:, 0].any()
+  segmenter.segment(film(dogs, 2), "a cat").save(tmp_path)
+  assert not read_labels(tmp_path / "masks/00001.png").any()
+
+
+def test_only_the_default_matcher_may_be_missing(monkeypatch, caplog):
+  monkeypatch.setattr(presets, "MATCHER", "./nowhere")
+  assert load_matcher("./nowhere", dtype="float32") is None
+  assert "no second opinion" in caplog.text
+  with pytest.raises(RvosError, match="neither a folder"):
+    load_matcher("./elsewhere", dtype="float32")
 
 
 def test_new_sizes_lengths_and_sentences_compile_nothing(segmenter, caplog):

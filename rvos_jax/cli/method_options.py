@@ -27,7 +27,13 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
     "--detector",
     metavar="MODEL",
     default=presets.DETECTOR,
-    help="an OWL-ViT, by hub name or folder (default: %(default)s)",
+    help="an OWL-ViT or OWLv2, by hub name or folder (default: %(default)s)",
+  )
+  group.add_argument(
+    "--matcher",
+    metavar="MODEL",
+    default=presets.MATCHER,
+    help="a SigLIP for a second opinion, or 'none' (default: %(default)s)",
   )
   group.add_argument(
     "--tracker",
@@ -91,6 +97,7 @@ def build_segmenter(args: argparse.Namespace, *, progress: bool) -> "Segmenter":
     method=args.method,
     preset=args.preset,
     detector=args.detector,
+    matcher=None if args.matcher == "none" else args.matcher,
     tracker=args.tracker,
     checkpoint=args.checkpoint,
     refiner=presets.RefinerOptions(

@@ -26,6 +26,19 @@ def add_prompt_options(parser: argparse.ArgumentParser) -> None:
     nargs="*",
     help="an object to segment, in quotes; the k-th gets index k in the masks",
   )
+  parser.add_argument(
+    "--pick",
+    metavar="[K:]N",
+    type=_pick,
+    action="append",
+    default=[],
+    help="take candidate N of --explain for sentence K (default 1)",
+  )
+  parser.add_argument(
+    "--assume-present",
+    action="store_true",
+    help="take the best candidate even if the thing seems absent",
+  )
   group = parser.add_argument_group(
     "marks",
     "These stand in for a sentence or go with it. K is the object's number"
@@ -59,7 +72,12 @@ def build_prompts(args: argparse.Namespace) -> tuple["Prompt", ...]:
     raise InputError("--mask-frame goes with --mask")
   fields: dict[int, dict[str, Any]] = collections.defaultdict(dict)
   for number, sentence in enumerate(args.sentences, start=1):
-    fields[number]["sentence"] = sentence
+    fields[number].update(sentence=sentence, assume_present=args.assume_present)
+  for number, pick in args.pick:
+    if number > len(args.sentences):
+      raise InputError(f"--pick names sentence {number}, which is not given")
+    if fields[number].setdefault("pick", pick) != pick:
+      raise InputError(f"sentence {number} has two picks: start one with 'K:'")
   for name, marks in (
     ("box", args.box),
     ("clicks", args.click),
@@ -82,6 +100,12 @@ def build_prompts(args: argparse.Namespace) -> tuple["Prompt", ...]:
       f" objects are numbered from 1 to at most {MAX_OBJECTS}, without gaps"
     )
   return as_prompts(Prompt(**fields[number]) for number in numbers)
+
+
+def _pick(text: str) -> tuple[int, int]:
+  if not (match := re.fullmatch(r"(?:([1-9]\d*):)?([1-9]\d*)", text)):
+    raise argparse.ArgumentTypeError(f"{text!r} is not [K:]N, counted from 1")
+  return int(match[1] or 1), int(match[2])
 
 
 def _coordinates(form: str) -> Callable[[str], _Mark]:

@@ -15,12 +15,12 @@ from rvos_jax.prompts import Oracle, Prompt
 
 def make_prompts(
   video: VideoPlan, kind: str
-) -> tuple[Sequence[str | Prompt], dict[Query, int]]:
+) -> tuple[Sequence[Prompt], dict[Query, int]]:
   """Returns the distinct prompts, and the position of each query's.
 
   `kind` is one of `protocols.PROMPTS`.
   """
-  prompts: dict[Hashable, str | Prompt] = {}
+  prompts: dict[Hashable, Prompt] = {}
   positions = {}
   for query in video.queries:
     key = (
@@ -33,7 +33,7 @@ def make_prompts(
   return list(prompts.values()), positions
 
 
-def _prompt(record: VideoRecord, query: Query, kind: str) -> str | Prompt:
+def _prompt(record: VideoRecord, query: Query, kind: str) -> Prompt:
   if kind in MARK_PROMPTS:
     return _true_mark(record, query, kind)
   if query.sentence is None:
@@ -48,7 +48,8 @@ def _prompt(record: VideoRecord, query: Query, kind: str) -> str | Prompt:
       ids = record.annotations.object_ids if record.annotations else ()
       oracle = Oracle("boxes", _true_boxes(record, [(k,) for k in ids]))
     case _:
-      return query.sentence
+      # A benchmark promises that the object is there.
+      return Prompt(query.sentence, assume_present=True)
   return Prompt(query.sentence, oracle=oracle)
 
 

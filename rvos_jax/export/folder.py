@@ -10,18 +10,19 @@ import os
 import pathlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import filelock
 
 from rvos_jax.errors import OutputError
-from rvos_jax.export.summary import read_frame_names
+from rvos_jax.export.summary import read_contents
 
 MASKS = "masks"
 OVERLAY = "overlay.mp4"
+EXPLANATION = "explanation.png"  # only on request
 SUMMARY = "result.json"
 
-_PARTS = (MASKS, OVERLAY, SUMMARY)
+_PARTS = (MASKS, OVERLAY, EXPLANATION, SUMMARY)
 _LOCK = ".rvos-lock"
 _DRAFT = ".rvos-draft"
 _REPLACED = "replaced"  # in the draft: the earlier result, during the renames
@@ -121,14 +122,16 @@ def _check_contents(
 def _check_replaceable(folder: pathlib.Path, source: str | None) -> None:
   """Checks that publishing would remove nothing but an earlier result."""
   present = [folder / name for name in _PARTS if name in _entries(folder)]
-  names = read_frame_names(folder / SUMMARY)
-  if names is None:
+  contents = read_contents(folder / SUMMARY)
+  if contents is None:
     foreign = present
   else:
-    ours = {f"{name}.png" for name in names}
+    ours = {f"{name}.png" for name in contents.frame_names}
     masks = folder / MASKS
     strays = _entries(masks) - ours if masks in present else ()
     foreign = [masks / name for name in sorted(strays)]
+    if folder / EXPLANATION in present and not contents.is_explained:
+      foreign.append(folder / EXPLANATION)
   if foreign:
     raise OutputError(
       f"{foreign[0]} is not part of an earlier result and will not be "
@@ -144,11 +147,14 @@ def _check_replaceable(folder: pathlib.Path, source: str | None) -> None:
 def _publish(folder: pathlib.Path) -> None:
   draft = folder / _DRAFT
   (draft / _REPLACED).mkdir()
-  for name in reversed(_PARTS):
-    with contextlib.suppress(FileNotFoundError):
-      (folder / name).rename(draft / _REPLACED / name)
-  for name in _PARTS:
-    (draft / name).rename(folder / name)
+  _move(reversed(_PARTS), folder, draft / _REPLACED)
+  _move(_PARTS, draft, folder)
+
+
+def _move(names: Iterable[str], old: pathlib.Path, new: pathlib.Path) -> None:
+  for name in names:
+    if os.path.lexists(old / name):
+      (old / name).rename(new / name)
 
 
 def _clear_draft(folder: pathlib.Path) -> None:
@@ -156,11 +162,9 @@ def _clear_draft(folder: pathlib.Path) -> None:
   draft = folder / _DRAFT
   replaced = draft / _REPLACED
   if replaced.exists() and (draft / SUMMARY).exists():
-    for name in _PARTS:
-      if not (draft / name).exists():
-        (folder / name).rename(draft / name)
-      with contextlib.suppress(FileNotFoundError):
-        (replaced / name).rename(folder / name)
+    if not (draft / MASKS).exists():  # new parts had begun to move in
+      _move(reversed(_PARTS), folder, draft)
+    _move(_PARTS, replaced, folder)
     replaced.rmdir()
   if draft.exists():
     shutil.rmtree(draft)

@@ -27,7 +27,7 @@ def draw_overlay(frame: FrameResult) -> Frame:
   # Large objects first, so that a backpack shows on its wearer.
   for index in np.argsort(areas, kind="stable")[::-1]:
     if areas[index]:
-      _paint_mask(canvas, masks[index], PALETTE[index + 1], thickness)
+      paint_mask(canvas, masks[index], PALETTE[index + 1], thickness)
 
   taken: list[Box] = []
   objects = zip(frame.targets, frame.track_masks, strict=True)
@@ -41,7 +41,7 @@ def draw_overlay(frame: FrameResult) -> Frame:
   return canvas
 
 
-def _paint_mask(
+def paint_mask(
   canvas: Frame, mask: Mask, colour: Colour, thickness: int
 ) -> None:
   region = canvas[mask.region]

@@ -3,7 +3,7 @@
 import json
 import pathlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import rvos_jax
 from rvos_jax.results import ObjectResult, TrackResult
@@ -17,6 +17,8 @@ def write_summary(
   video: Video,
   objects: Sequence[ObjectResult],
   settings: Mapping[str, Any],
+  *,
+  is_explained: bool,
 ) -> None:
   summary = {
     "format_version": FORMAT_VERSION,
@@ -31,6 +33,7 @@ def write_summary(
       "times": video.times.round(6).tolist(),
     },
     "settings": dict(settings),
+    "explained": is_explained,
     "objects": [
       {
         "index": index,
@@ -49,15 +52,20 @@ def write_summary(
   path.write_text(_render(summary) + "\n", "utf-8", "backslashreplace")
 
 
-def read_frame_names(path: pathlib.Path) -> list[str] | None:
-  """The frames that a summary lists; None if `path` is not a summary."""
+class Contents(NamedTuple):
+  frame_names: list[str]
+  is_explained: bool
+
+
+def read_contents(path: pathlib.Path) -> Contents | None:
+  """What a summary says its folder holds; None if `path` is not a summary."""
   try:
     summary = json.loads(path.read_bytes())
   except (FileNotFoundError, IsADirectoryError, ValueError):
     return None
   match summary:
     case {"rvos_jax_version": _, "video": {"names": list(names)}}:
-      return names
+      return Contents(names, summary.get("explained", False))
   return None
 
 

@@ -6,8 +6,18 @@ import pathlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from PIL import Image
+
 from rvos_jax.background import in_background
-from rvos_jax.export.folder import MASKS, OVERLAY, SUMMARY, drafting, writing_to
+from rvos_jax.export.explanation import draw_explanations
+from rvos_jax.export.folder import (
+  EXPLANATION,
+  MASKS,
+  OVERLAY,
+  SUMMARY,
+  drafting,
+  writing_to,
+)
 from rvos_jax.export.mp4 import mp4_writer
 from rvos_jax.export.overlay import draw_overlay
 from rvos_jax.export.palette import write_labels
@@ -23,6 +33,7 @@ def write_result(
   *,
   settings: Mapping[str, Any],
   overwrite: bool = False,
+  explain: bool = False,
 ) -> tuple[ObjectResult, ...]:
   """Writes `masks/`, `overlay.mp4` and `result.json`, or none of them.
 
@@ -33,6 +44,7 @@ def write_result(
       thread while the next is computed.
     settings: What to record about the run.
     overwrite: Whether to replace an earlier result in `out`.
+    explain: Whether to draw the candidates too, in `explanation.png`.
 
   Returns:
     Each object's summary over the whole video.
@@ -62,5 +74,14 @@ def write_result(
     objects = log.objects()
     with writing_to(folder):
       writers.close()
-      write_summary(draft / SUMMARY, video, objects, settings)
+      sheet = draw_explanations(video, log.targets) if explain else None
+      if sheet is not None:
+        Image.fromarray(sheet).save(draft / EXPLANATION)
+      write_summary(
+        draft / SUMMARY,
+        video,
+        objects,
+        settings,
+        is_explained=sheet is not None,
+      )
   return objects

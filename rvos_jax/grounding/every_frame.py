@@ -5,8 +5,8 @@ import numpy as np
 from jaxtyping import Float
 
 from rvos_jax.boxes import iou
-from rvos_jax.grounding.choice import rerank
-from rvos_jax.grounding.detector import Proposals
+from rvos_jax.grounding.proposals import Proposals
+from rvos_jax.grounding.reranking import rerank
 from rvos_jax.masks import Mask
 from rvos_jax.prompts import Prompt
 

@@ -12,7 +12,7 @@ import numpy as np
 from jaxtyping import Float
 
 from rvos_jax.errors import InputError
-from rvos_jax.grounding.detector import Proposals
+from rvos_jax.grounding.proposals import Proposals
 from rvos_jax.video import Video
 
 FORMAT_VERSION = 1

@@ -1,6 +1,5 @@
-"""Runs the detector over a video's key frames."""
+"""A sentence's boxes on single frames, with no regard for like objects."""
 
-import math
 from collections.abc import Callable, Sequence
 
 import jax
@@ -8,54 +7,44 @@ import numpy as np
 from jaxtyping import Float
 
 from rvos_jax.background import prefetch
-from rvos_jax.grounding.choice import Choice
-from rvos_jax.grounding.detector import Detector, Proposals, propose
+from rvos_jax.grounding import proposals
+from rvos_jax.grounding.interfaces import Detector, Picture, Regions
+from rvos_jax.grounding.proposals import Proposals
+from rvos_jax.language import Thing, read_sentence
 from rvos_jax.video import Video
-
-_LEAST_KEY_FRAMES = 8
-_SPACING = 12  # frames; half a second of most footage
-_PROPOSALS = 16  # for each sentence and key frame
-
-
-def key_frames(length: int) -> list[int]:
-  """Evenly spaced frames, with the first and the last."""
-  count = max(_LEAST_KEY_FRAMES, math.ceil((length - 1) / _SPACING) + 1)
-  frames = np.linspace(0, length - 1, min(count, length))
-  return frames.round().astype(int).tolist()
 
 
 def search(
   detector: Detector,
   video: Video,
   sentences: Sequence[str],
-  frames: Sequence[int],
   *,
   on_frame: Callable[[], object] = lambda: None,
 ) -> list[Proposals]:
-  """Returns each sentence's proposals on `frames`, from one detector pass."""
-  queries = [detector.query(sentence) for sentence in sentences]
+  """Returns each sentence's proposals on every frame, from one pass."""
+  things = [read_sentence(sentence)[0] for sentence in sentences]
   by_frame = []
-  for image in prefetch(detector.resize(frame) for frame in video.read(frames)):
-    detections = detector.detect(image)
-    found = [propose(detections, query, count=_PROPOSALS) for query in queries]
-    by_frame.append(found)
+  for regions in prefetch(map(detector.detect, video.read())):
+    by_frame.append([_best(regions, t, proposals.COUNT) for t in things])
     on_frame()
   return jax.tree.map(lambda *rows: np.stack(rows), *by_frame)
 
 
 def search_under(
   detector: Detector,
-  video: Video,
+  picture: Picture,
   sentence: str,
-  frame: int,
   clicks: Float[np.ndarray, "clicks 2"],
-) -> Choice | None:
-  """The best box for a sentence among any that hold every click."""
-  (image,) = video.read([frame])
-  detections = detector.detect(detector.resize(image))
-  query, count = detector.query(sentence), len(detections.boxes)
-  found = propose(detections, query, count=count)
+) -> tuple[Float[np.ndarray, "4"], float] | None:
+  """The best box among any that hold every click, and its score."""
+  found = _best(detector.detect(picture), read_sentence(sentence)[0], None)
   for box, score in zip(found.boxes, found.scores, strict=True):
     if (box[:2] <= clicks).all() and (clicks <= box[2:]).all():
-      return Choice(frame, box, float(score))
+      return box, float(score)
   return None
+
+
+def _best(regions: Regions, thing: Thing, count: int | None) -> Proposals:
+  names = thing.description, thing.subject, thing.head
+  scores = proposals.chances(regions, *names)
+  return proposals.select(regions, scores, np.argsort(-scores)[:count])

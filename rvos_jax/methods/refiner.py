@@ -13,7 +13,9 @@ from rvos_jax.background import prefetch
 from rvos_jax.errors import InputError
 from rvos_jax.flow import Motion, estimator_for, stream_motion, warp_mask
 from rvos_jax.grounding import every_frame
-from rvos_jax.grounding.detector import Detector, Proposals
+from rvos_jax.grounding.interfaces import Detector
+from rvos_jax.grounding.loading import Name, load_detector
+from rvos_jax.grounding.proposals import Proposals
 from rvos_jax.grounding.proposals_file import ProposalFiles
 from rvos_jax.grounding.search import search
 from rvos_jax.masks import Mask, stack_masks
@@ -72,7 +74,7 @@ class RefinerMethod:
     checkpoint: str | os.PathLike[str],
     options: RefinerOptions,
     *,
-    detector: str | os.PathLike[str],
+    detector: Name | Detector,
     dtype: jnp.dtype,
     bar: ProgressBar,
   ):
@@ -87,7 +89,7 @@ class RefinerMethod:
     self._grounder = (
       ProposalFiles(options.proposals)
       if options.proposals
-      else Detector(detector, dtype=dtype)
+      else load_detector(detector, dtype=dtype)
     )
 
   @property
@@ -136,11 +138,8 @@ class RefinerMethod:
     if isinstance(self._grounder, ProposalFiles):
       found = self._grounder.read(video, sentences)
     else:
-      frames = range(len(video))
-      with self._bar(desc="Searching", total=len(frames), unit="frame") as bar:
-        found = search(
-          self._grounder, video, sentences, frames, on_frame=bar.update
-        )
+      with self._bar(desc="Searching", total=len(video), unit="frame") as bar:
+        found = search(self._grounder, video, sentences, on_frame=bar.update)
     return dict(zip(sentences, found, strict=True))
 
   def _prepare(

@@ -1,17 +1,21 @@
-"""The default method: OWL-ViT finds the object, and SAM 2.1 follows it."""
+"""The default method: choose the object among candidates, then follow it."""
 
 import dataclasses
+import itertools
 import os
 from collections.abc import Generator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
 
 from rvos_jax.errors import InputError
-from rvos_jax.grounding.choice import Choice, choose
-from rvos_jax.grounding.detector import Detector
-from rvos_jax.grounding.search import key_frames, search, search_under
+from rvos_jax.grounding.cues import Ranker
+from rvos_jax.grounding.interfaces import Detector, Matcher
+from rvos_jax.grounding.judging import Judge
+from rvos_jax.grounding.referring import Referrer
+from rvos_jax.grounding.search import search_under
+from rvos_jax.grounding.survey import key_frames
 from rvos_jax.hub import find_model
 from rvos_jax.methods.base import ProgressBar
 from rvos_jax.models.sam2 import load_sam2
@@ -23,21 +27,32 @@ from rvos_jax.tracking.seed import Seed
 from rvos_jax.video import Video
 
 
+class Plan(NamedTuple):
+  """What to follow for one prompt: a seed for each of the target's tracks."""
+
+  target: Target
+  seeds: list[Seed]
+
+
 class TrackerMethod:
   """Khoreva et al.'s two stages, with models that need no training."""
 
   def __init__(
     self,
     *,
-    detector: str | os.PathLike[str],
+    detector: Detector,
+    matcher: Matcher | None,
+    ranker: Ranker,
     tracker: str | os.PathLike[str],
     preset: Preset,
     dtype: jnp.dtype,
     bar: ProgressBar,
   ):
+    self._detector = detector
+    self._matcher = matcher
+    self._ranker = ranker
     self._preset = preset
     self._bar = bar
-    self._detector = Detector(detector, dtype=dtype)
     self._files = find_model(tracker)
     self._propagate = Propagator(
       load_sam2(self._files, dtype=dtype), preset.window
@@ -45,9 +60,14 @@ class TrackerMethod:
 
   @property
   def settings(self) -> dict[str, Any]:
-    tracker = {"name": self._files.name, "revision": self._files.revision}
-    weights = {"detector": self._detector.settings, "tracker": tracker}
-    return {**dataclasses.asdict(self._preset), "weights": weights}
+    weights = {
+      "detector": self._detector.settings,
+      "matcher": self._matcher and self._matcher.settings,
+      "tracker": {"name": self._files.name, "revision": self._files.revision},
+    }
+    ranker = getattr(self._ranker, "__qualname__", None) or repr(self._ranker)
+    preset = dataclasses.asdict(self._preset)
+    return {**preset, "weights": weights, "ranker": ranker}
 
   def stream(
     self, video: Video, prompts: Sequence[Prompt]
@@ -56,52 +76,54 @@ class TrackerMethod:
       raise InputError("oracles are for the refiner, not the tracker")
     return self._stream(video, prompts)
 
+  def plan(self, video: Video, prompts: Sequence[Prompt]) -> list[Plan]:
+    """Chooses every prompt's objects, without following them."""
+    sentences = [p.sentence for p in prompts if p.sentence and not p.is_located]
+    outliner = self._propagate.outliner(video)
+    judge = Judge(self._ranker, self._detector, outliner, self._matcher)
+    total = len(key_frames(len(video)))
+    with self._bar(desc="Searching", total=total, unit="frame") as bar:
+      referrer = Referrer(video, sentences, judge, on_frame=bar.update)
+    return [
+      self._from_marks(p, video) if p.is_located else _from_words(p, referrer)
+      for p in self._bar(prompts, desc="Choosing", unit="object")
+    ]
+
   def _stream(
     self, video: Video, prompts: Sequence[Prompt]
   ) -> Generator[FrameResult, None, None]:
-    unmarked = {p.sentence for p in prompts if p.sentence and not p.is_located}
-    choices = self._search(video, sorted(unmarked)) if unmarked else {}
-    size = video.width, video.height
-    seeds, targets = [], []
-    for prompt in prompts:
-      choice = self._choice(prompt, video, choices)
-      if choice:
-        seeds.append(Seed.from_box(choice.frame, choice.box, prompt, size))
-      else:
-        seeds.append(Seed.of(prompt, size))
-      track = Track(choice.score if choice else 1.0, seeds[-1].frame)
-      targets.append(Target(prompt.sentence, (track,)))
-
+    plans = self.plan(video, prompts)
+    targets = tuple(plan.target for plan in plans)
+    seeds = [seed for plan in plans for seed in plan.seeds]
     total = len(video) * len(seeds)
     with self._bar(desc="Tracking", total=total, unit="mask") as bar:
       frames = self._propagate(video, seeds, on_mask=bar.update)
       for index, (image, masks) in enumerate(frames):
-        yield FrameResult(
-          index,
-          video.names[index],
-          image,
-          targets=tuple(targets),
-          track_masks=tuple((mask,) for mask in masks),
+        rest = iter(masks)
+        owned = tuple(
+          tuple(itertools.islice(rest, len(p.seeds))) for p in plans
         )
+        yield FrameResult(index, video.names[index], image, targets, owned)
 
-  def _search(self, video: Video, sentences: list[str]) -> dict[str, Choice]:
-    frames = key_frames(len(video))
-    with self._bar(desc="Searching", total=len(frames), unit="frame") as bar:
-      found = search(
-        self._detector, video, sentences, frames, on_frame=bar.update
-      )
-    pairs = zip(sentences, found, strict=True)
-    return {sentence: choose(own, frames) for sentence, own in pairs}
+  def _from_marks(self, prompt: Prompt, video: Video) -> Plan:
+    size = video.width, video.height
+    seed, score = Seed.of(prompt, size), 1.0
+    if prompt.sentence and prompt.box is None and prompt.mask is None:
+      (picture,) = video.read([prompt.frame])
+      clicks = np.divide(prompt.clicks, size)
+      if found := search_under(
+        self._detector, picture, prompt.sentence, clicks
+      ):
+        box, score = found
+        seed = Seed.from_box(seed.frame, box, prompt, size)
+    return Plan(Target(prompt.sentence, (Track(score, seed.frame),)), [seed])
 
-  def _choice(
-    self, prompt: Prompt, video: Video, searched: dict[str, Choice]
-  ) -> Choice | None:
-    """The box that the detector adds to a prompt, if it has a say."""
-    if not prompt.sentence or prompt.box is not None or prompt.mask is not None:
-      return None
-    if not prompt.is_located:
-      return searched[prompt.sentence]
-    clicks = np.divide(prompt.clicks, (video.width, video.height))
-    return search_under(
-      self._detector, video, prompt.sentence, prompt.frame, clicks
-    )
+
+def _from_words(prompt: Prompt, referrer: Referrer) -> Plan:
+  assert prompt.sentence is not None
+  referents, explanations = referrer.answer(
+    prompt.sentence, pick=prompt.pick, assume_present=prompt.assume_present
+  )
+  tracks = tuple(Track(each.score, each.frame) for each in referents)
+  seeds = [Seed(each.frame, each.mask) for each in referents]
+  return Plan(Target(prompt.sentence, tracks, tuple(explanations)), seeds)

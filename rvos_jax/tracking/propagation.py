@@ -21,11 +21,13 @@ from rvos_jax.presets import Window
 from rvos_jax.runtime import Frozen
 from rvos_jax.tracking.canvas import Canvas
 from rvos_jax.tracking.drawing import draw_mask
+from rvos_jax.tracking.outlining import FrameOutliner
 from rvos_jax.tracking.seed import Seed
 from rvos_jax.tracking.spill import mask_stack
 from rvos_jax.tracking.step import (
   Sighting,
   TrackState,
+  encode_whole,
   start_from_mask,
   start_from_points,
   step,
@@ -42,6 +44,9 @@ class Propagator:
     self._model = Frozen.of(model)
     self._side = model.config.image_size
     self._settings = settings
+
+  def outliner(self, video: Video) -> FrameOutliner:
+    return FrameOutliner(self._model, self._side, video)
 
   def __call__(
     self,
@@ -74,7 +79,7 @@ class Propagator:
   ) -> Iterator[list[Sighting | Mask]]:
     """Also leaves each track's state at its seed in `seeded`."""
     states: dict[int, TrackState] = {}
-    indices = range(max(seed.frame for seed in seeds), -1, -1)
+    indices = range(max((seed.frame for seed in seeds), default=0), -1, -1)
     for index, _, canvas in self._read(video, indices):
       sightings: list[Sighting | Mask] = []
       for track, seed in enumerate(seeds):
@@ -105,7 +110,7 @@ class Propagator:
       # Every later mask copies this one's faults, so it is drawn at full size
       # even for a window. That is worth 5 points of J.
       state, sighting = start_from_points(
-        self._model, canvas, seed.marks, length
+        self._model, encode_whole(self._model, canvas), seed.marks, length
       )
       mask = draw_mask(sighting, *size)
       if self._settings is None:

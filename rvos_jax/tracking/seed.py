@@ -1,6 +1,7 @@
 """Where and from what a track begins."""
 
 import dataclasses
+from collections.abc import Iterable
 
 import jax
 import numpy as np
@@ -39,19 +40,28 @@ class Seed:
     size: tuple[int, int],
   ) -> "Seed":
     """Takes a box in fractions of the frame, and the prompt's clicks."""
-    marks = []
-    if box is not None:
-      marks += [
-        (box[:2], PointLabel.TOP_LEFT),
-        (box[2:], PointLabel.BOTTOM_RIGHT),
-      ]
-    for clicks, label in (
-      (prompt.clicks, PointLabel.OBJECT),
-      (prompt.background_clicks, PointLabel.BACKGROUND),
-    ):
-      marks += [(np.divide(click, size), label) for click in clicks]
-    marks += [(np.zeros(2), PointLabel.UNUSED)] * (_SLOTS - len(marks))
-    positions, labels = zip(*marks, strict=True)
-    fractions = np.array(positions, np.float32).clip(0, 1)
-    points = Points(*jax.device_put((fractions, np.array(labels, np.int32))))
-    return cls(frame, points)
+    clicks, background = (
+      np.reshape(points, (-1, 2)) / size
+      for points in (prompt.clicks, prompt.background_clicks)
+    )
+    return cls(frame, as_points(box, clicks, background))
+
+
+def as_points(
+  box: Float[np.ndarray, "4"] | None,
+  clicks: Iterable[Float[np.ndarray, "2"]] = (),
+  background_clicks: Iterable[Float[np.ndarray, "2"]] = (),
+) -> Points:
+  """Fills the fixed slots with marks, in fractions of the frame."""
+  marks = []
+  if box is not None:
+    marks += [
+      (box[:2], PointLabel.TOP_LEFT),
+      (box[2:], PointLabel.BOTTOM_RIGHT),
+    ]
+  marks += [(click, PointLabel.OBJECT) for click in clicks]
+  marks += [(click, PointLabel.BACKGROUND) for click in background_clicks]
+  marks += [(np.zeros(2), PointLabel.UNUSED)] * (_SLOTS - len(marks))
+  positions, labels = zip(*marks, strict=True)
+  fractions = np.array(positions, np.float32).clip(0, 1)
+  return Points(*jax.device_put((fractions, np.array(labels, np.int32))))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 from flax import struct
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from rvos_jax import boxes
 from rvos_jax.models.sam2 import (
@@ -31,8 +31,8 @@ class TrackState(struct.PyTreeNode):
 class Sighting(struct.PyTreeNode):
   """Mask logits that cover a window, given in fractions of the frame."""
 
-  logits: Float[Array, "h w"]
-  window: Float[Array, "4"]
+  logits: Float[ArrayLike, "h w"]
+  window: Float[ArrayLike, "4"]
 
 
 class _Look(struct.PyTreeNode):
@@ -52,17 +52,23 @@ class _Look(struct.PyTreeNode):
 
 
 @jax.jit
+def encode_whole(frozen: Frozen[Sam2], canvas: Canvas) -> Features:
+  """Reads the whole frame at the model's own size."""
+  model = frozen.thaw()
+  window = jnp.asarray(windows.WHOLE_FRAME)
+  return model.image_encoder(canvas.crop(window, model.config.image_size))
+
+
+@jax.jit
 def start_from_points(
   frozen: Frozen[Sam2],
-  canvas: Canvas,
+  features: Features,
   points: Points,
   video_length: Int[Array, ""],
 ) -> tuple[TrackState, Sighting]:
-  """Begins on the whole frame, from points given in fractions of it."""
-  model = frozen.thaw()
-  size, window = model.config.image_size, jnp.asarray(windows.WHOLE_FRAME)
-  features = model.image_encoder(canvas.crop(window, size))
-  points = points.replace(positions=points.positions * size)
+  """Begins from `encode_whole`, and points in fractions of the frame."""
+  model, window = frozen.thaw(), jnp.asarray(windows.WHOLE_FRAME)
+  points = points.replace(positions=points.positions * model.config.image_size)
   look = _Look(window, features, model.from_points(features, points))
   sighting = Sighting(look.prediction.logits, window)
   return _first_state(model, look, video_length), sighting

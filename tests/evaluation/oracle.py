@@ -42,8 +42,9 @@ class Oracle:
     return record
 
   def _objects(self, record, prompt):
-    if isinstance(prompt, str):
-      return next(e.object_ids for e in record.expressions if e.text == prompt)
+    if prompt.assume_present:
+      meant = {each.text: each.object_ids for each in record.expressions[::-1]}
+      return meant[prompt.sentence]
     truth = record.annotations.read_frame(prompt.frame)
     candidates = [each.object_ids for each in record.expressions]
     for ids in [*candidates, *((k,) for k in truth.masks)]:

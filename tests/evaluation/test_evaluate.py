@@ -58,7 +58,8 @@ def test_a_run_is_scored_and_recorded(oracle, command, root, out, score):
 
 def test_a_video_takes_one_call_with_its_distinct_sentences(oracle, command):
   main([*command, "--videos", "pair", "still"])
-  assert oracle.calls == [
+  asked = [(name, [p.sentence for p in own]) for name, own in oracle.calls]
+  assert asked == [
     ("pair", ["the dog on the left", "a lantern"]),
     ("still", ["a lantern", "a lamp"]),
   ]

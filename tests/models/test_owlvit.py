@@ -7,10 +7,10 @@ from transformers.image_transforms import center_to_corners_format
 from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
 from rvos_jax import presets
-from rvos_jax.grounding.detector import Detector
 from rvos_jax.grounding.tokenizer import TOKENIZER_FILES, Tokenizer
 from rvos_jax.hub import find_model
 from rvos_jax.models.owlvit import load_owlvit
+from rvos_jax.models.owlvit.framing import to_square
 
 
 def assert_matches(files, detections, pixels, tokens, ours, tolerance):
@@ -53,7 +53,7 @@ def test_the_real_model_matches_the_reference(real_data, video):
   tokens = transformers.CLIPTokenizer.from_pretrained(files.folder)(
     texts, padding="max_length", return_tensors="pt"
   )
-  detector = Detector(presets.DETECTOR, dtype=np.float32)
-  detections = detector.detect(detector.resize(np.asarray(picture)))
+  model = load_owlvit(files)
+  detections = model.detect(to_square(np.asarray(picture), model.config))
   rows = np.concatenate([Tokenizer(files, length=16)(text) for text in texts])
   assert_matches(files, detections, pixels, tokens, rows, tolerance=1e-3)

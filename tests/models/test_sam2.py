@@ -16,7 +16,12 @@ from rvos_jax.runtime import Frozen
 from rvos_jax.tracking.canvas import Canvas
 from rvos_jax.tracking.propagation import Propagator
 from rvos_jax.tracking.seed import Seed
-from rvos_jax.tracking.step import start_from_mask, start_from_points, step
+from rvos_jax.tracking.step import (
+  encode_whole,
+  start_from_mask,
+  start_from_points,
+  step,
+)
 from rvos_jax.video import open_video
 from tests import reference
 
@@ -36,7 +41,9 @@ def our_logits(folder, frames, prompt):
   length = np.int32(len(frames))
   if prompt.mask is None:
     points = Seed.of(prompt, (WIDTH, HEIGHT)).marks
-    state, sighting = start_from_points(model, first, points, length)
+    state, sighting = start_from_points(
+      model, encode_whole(model, first), points, length
+    )
     logits = [sighting.logits]
   else:
     mask = Canvas.of(prompt.mask * np.uint8(255), reference.TINY_SIZE)

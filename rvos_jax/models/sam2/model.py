@@ -63,10 +63,14 @@ class Sam2(nnx.Module):
     self.hidden_pointer = nnx.Param(jnp.zeros(width))
     self.hidden_embedding = nnx.Param(jnp.zeros(memory_width))
 
+  def candidates(self, features: Features, points: Points) -> Candidates:
+    """Every mask that clicks or a box's corners may indicate."""
+    image = features.stride16 + self.no_memory_embedding[...]
+    return self._decode(features.replace(stride16=image), points)
+
   def from_points(self, features: Features, points: Points) -> Prediction:
     """Segments what clicks or a box's corners indicate."""
-    image = features.stride16 + self.no_memory_embedding[...]
-    candidates = self._decode(features.replace(stride16=image), points)
+    candidates = self.candidates(features, points)
     best = _best_alternative(candidates)
     is_ambiguous = (points.labels >= 0).sum() <= 1
     is_stable = self._is_stable(candidates.logits[0])

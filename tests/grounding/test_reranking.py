@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from rvos_jax import temporal_consistency
-from rvos_jax.grounding.choice import choose, rerank
-from rvos_jax.grounding.detector import Proposals
-from rvos_jax.grounding.search import key_frames
+from rvos_jax.grounding.proposals import Proposals
+from rvos_jax.grounding.reranking import rerank
+from rvos_jax.grounding.survey import key_frames
 
 STILL = (0.0, 0.8, 0.1, 0.9)
 
@@ -19,39 +19,42 @@ def proposals(*tracks):
   return Proposals(boxes, scores, np.ones_like(scores))
 
 
+def best(found):
+  """The frame, slot and score of the best proposal after re-ranking."""
+  scores = rerank(found, horizon=4)
+  return *np.unravel_index(scores.argmax(), scores.shape), scores.max()
+
+
 def hopping(frame):
   return frame / 8, 0.0, frame / 8 + 0.1, 0.1
 
 
 def test_one_frame_takes_its_best_box():
-  choice = choose(proposals([(STILL, 0.2)], [(hopping(0), 0.3)]), [0])
-  np.testing.assert_allclose(choice.box, hopping(0))
-  assert choice.score > 0
+  _, slot, score = best(proposals([(STILL, 0.2)], [(hopping(0), 0.3)]))
+  assert slot == 1
+  assert score > 0
 
 
 def test_a_steady_match_beats_a_passing_better_one():
   flash = [(hopping(0), 0.4 * (frame == 3)) for frame in range(8)]
-  choice = choose(proposals(flash, [(STILL, 0.3)] * 8), range(8))
-  np.testing.assert_allclose(choice.box, STILL)
-  assert choice.score == pytest.approx(0.3)
+  _, slot, score = best(proposals(flash, [(STILL, 0.3)] * 8))
+  assert (slot, score) == (1, pytest.approx(0.3))
 
 
 def test_a_fast_object_beats_a_poorer_match_that_stands_still():
   fast = [(hopping(frame), 0.4) for frame in range(8)]
-  choice = choose(proposals([(STILL, 0.2)] * 8, fast), range(8))
-  np.testing.assert_allclose(choice.box, hopping(choice.frame))
+  assert best(proposals([(STILL, 0.2)] * 8, fast))[1] == 1
 
 
 def test_near_copies_do_not_lift_a_poor_match_past_a_good_one():
   fast = [(hopping(frame), 0.7) for frame in range(8)]
   copies = [[(STILL, score)] * 8 for score in (0.3, 0.25, 0.25, 0.25, 0.25)]
-  choice = choose(proposals(*copies, fast), range(8))
-  np.testing.assert_allclose(choice.box, hopping(choice.frame))
+  assert best(proposals(*copies, fast))[1] == len(copies)
 
 
-def test_an_object_that_comes_late_is_prompted_where_it_is():
+def test_an_object_that_comes_late_is_best_where_it_is():
   late = [(STILL, 0.5 if frame >= 37 else 0.01) for frame in range(40)]
-  assert choose(proposals(late), range(0, 400, 10)).frame >= 370
+  assert best(proposals(late))[0] >= 37
 
 
 def test_chunks_give_what_one_pass_gives():

@@ -1,38 +1,17 @@
-"""Chooses among a sentence's proposals, with temporal consistency."""
-
-import dataclasses
-from collections.abc import Sequence
+"""Re-ranks a sentence's proposals with temporal consistency."""
 
 import numpy as np
 from jaxtyping import Float
 
 from rvos_jax.grounding.consistency import temporal_consistency
-from rvos_jax.grounding.detector import Proposals
+from rvos_jax.grounding.proposals import Proposals
 
-_HORIZON = 4  # key frames
 _CHUNK = 16  # frames re-ranked in one call, so that its shape is fixed
 # How much a box vouches for itself, beside 1 for all other frames together.
 _OWN_WEIGHT = 0.5
 # Near-copies of a box all vote for it. That helps a whole object beat its
 # parts, but unbounded it lets a poor match at rest beat a good one in motion.
 _MOST_SUPPORT = 2.0
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Choice:
-  """Where the evidence for a sentence is best."""
-
-  frame: int
-  box: Float[np.ndarray, "4"]  # in fractions of the frame
-  score: float
-
-
-def choose(proposals: Proposals, frames: Sequence[int]) -> Choice:
-  """Picks the best proposal of all key frames, after re-ranking."""
-  scores = rerank(proposals, horizon=_HORIZON)
-  best = np.unravel_index(scores.argmax(), scores.shape)
-  score = min(float(scores[best]), 1.0)
-  return Choice(frames[int(best[0])], proposals.boxes[best], score)
 
 
 def rerank(

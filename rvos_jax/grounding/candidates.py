@@ -1,0 +1,135 @@
+"""The tracks that may be a thing, and all that is known about them."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from rvos_jax import boxes
+from rvos_jax.language import Relation, Thing
+from rvos_jax.masks import Mask
+
+_STEADY = 8  # key frames; a track gains nothing from being longer
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class CloseUp:
+  """One candidate on one key frame, outlined and enlarged."""
+
+  candidate: int
+  key: int  # a position in `Candidates.frames`
+  mask: Mask
+  quality: float  # how cleanly the mask is one object that fills the box
+  # The matcher's logits for the thing's head noun and for its description.
+  head: float
+  description: float
+  # The least share that one of the thing's colours has of its part.
+  colour: float
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Candidates:
+  """`c` tracks on `k` key frames. All is 0 where a track has no box.
+
+  Attributes:
+    thing: what is sought.
+    frames: the key frames' places in the video.
+    boxes: in fractions of the frame.
+    scores: the detector's probability of the thing's kind.
+    described: its probability of the thing's whole description.
+    effort: how far the box's pixels move before the next key frame, less the
+      camera's part, in fractions of the frame.
+    cameras: where a point at rest goes by the next key frame, from x, y, 1.
+    close_ups: those taken so far.
+    related: the other objects that the sentence names, already ranked.
+  """
+
+  thing: Thing
+  frames: Int[np.ndarray, " k"]
+  boxes: Float[np.ndarray, "c k 4"]
+  scores: Float[np.ndarray, "c k"]
+  described: Float[np.ndarray, "c k"]
+  effort: Float[np.ndarray, "c k"]
+  cameras: Float[np.ndarray, "k 3 3"]
+  close_ups: tuple[CloseUp, ...] = ()
+  related: tuple[tuple[Relation, "Ranking"], ...] = ()
+
+  def __len__(self) -> int:
+    return len(self.boxes)
+
+  @functools.cached_property
+  def seen(self) -> Bool[np.ndarray, "c k"]:
+    return self.scores > 0
+
+  def mean(self, values: Float[np.ndarray, "c k"]) -> Float[np.ndarray, " c"]:
+    """Averages along each track, trusting its best boxes most."""
+    weights = self.scores * self.moments + 1e-12
+    return np.average(values, axis=1, weights=weights)
+
+  @functools.cached_property
+  def moments(self) -> Float[np.ndarray, " k"]:
+    """How likely each key frame is to be the one that the words describe.
+
+    Places change as things move, and people name them as they first see them.
+    """
+    if not _is_placed(self.thing):
+      return np.ones(len(self.frames))
+    return np.linspace(1, 6, len(self.frames)) ** -2
+
+  def close_ups_of(self, candidate: int) -> list[CloseUp]:
+    return [c for c in self.close_ups if c.candidate == candidate]
+
+  @functools.cached_property
+  def together(self) -> Bool[np.ndarray, "c c k"]:
+    return self.seen[:, None] & self.seen
+
+  @functools.cached_property
+  def overlap(self) -> Float[np.ndarray, "c c"]:
+    """How far two tracks are one object, or one is a part of the other."""
+    inside = boxes.containment(self.boxes[:, None], self.boxes)
+    # One object often stands before another, which only masks can tell.
+    by_box = np.sqrt(inside * boxes.iou(self.boxes[:, None], self.boxes))
+    overlap = by_box.sum(axis=2) / self.together.sum(axis=2).clip(1)
+    total, count = np.zeros((2, len(self), len(self)))
+    for a in self.close_ups:
+      for b in self.close_ups:
+        if a.key == b.key:
+          total[a.candidate, b.candidate] += a.mask.containment(b.mask)
+          count[a.candidate, b.candidate] += 1
+    return np.where(count > 0, total / count.clip(1), overlap)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Ranking:
+  """Each cue's log-likelihood for each candidate. Their sum decides."""
+
+  candidates: Candidates
+  cues: dict[str, Float[np.ndarray, " c"]]
+
+  @functools.cached_property
+  def probabilities(self) -> Float[np.ndarray, " c"]:
+    total = np.sum(list(self.cues.values()), axis=0)
+    odds = np.exp(total - total.max())
+    return odds / odds.sum()
+
+  @functools.cached_property
+  def order(self) -> Sequence[int]:
+    """Best first, without the copies and parts of a better candidate."""
+    order: list[int] = []
+    for index in np.argsort(-self.probabilities, kind="stable"):
+      if (self.candidates.overlap[index, order] < 0.7).all():
+        order.append(int(index))
+    return order
+
+
+def _is_placed(thing: Thing) -> bool:
+  is_exact = any(not place.is_vague for place in thing.places)
+  return is_exact or any(_is_placed(each.other) for each in thing.relations)
+
+
+def persistence(scores: Float[np.ndarray, "c k"]) -> Float[np.ndarray, " c"]:
+  """One score for a track, between its best and the mean of its best few."""
+  best = -np.sort(-scores, axis=1)[:, :_STEADY]
+  return np.sqrt(best[:, 0] * best.mean(axis=1))

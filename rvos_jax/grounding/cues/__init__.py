@@ -1,0 +1,60 @@
+"""Scores candidates by each part of a sentence, as MAttNet does.
+
+Every cue gives a log-likelihood, up to a constant, and the cues are added. A
+part that the sentence lacks gives no cue.
+"""
+
+import dataclasses
+from typing import Protocol
+
+import numpy as np
+from jaxtyping import Float
+
+from rvos_jax.grounding.candidates import Candidates
+from rvos_jax.grounding.cues import appearance, motion, place, relation
+
+Cues = dict[str, Float[np.ndarray, " c"]]
+
+
+class Ranker(Protocol):
+  def __call__(self, candidates: Candidates) -> Cues:
+    """Returns named log-likelihoods. It is asked again after each close-up."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class WeightedCues:
+  """The default `Ranker`. A weight of 0 turns its cue off."""
+
+  kind: float = 1.5
+  words: float = 0.8
+  close_up: float = 0.5
+  outline: float = 1.0
+  colour: float = 0.7
+  prominence: float = 0.5
+  activity: float = 0.5
+  motion: float = 1.0
+  relation: float = 1.0
+  place: float = 1.0
+
+  def __call__(self, candidates: Candidates) -> Cues:
+    cues = self._weigh(
+      kind=appearance.kind(candidates),
+      words=appearance.words(candidates),
+      close_up=appearance.close_up(candidates),
+      outline=appearance.outline(candidates),
+      colour=appearance.colour(candidates),
+      prominence=appearance.prominence(candidates),
+      activity=motion.activity(candidates),
+      motion=motion.motion(candidates),
+      relation=relation.relation(candidates),
+    )
+    # "The left dog" is left of the other things that fit the rest as well.
+    rest = np.sum([np.zeros(len(candidates)), *cues.values()], axis=0)
+    return cues | self._weigh(place=place.place(candidates, rest))
+
+  def _weigh(self, **cues: Float[np.ndarray, " c"] | None) -> Cues:
+    return {
+      name: weight * cue
+      for name, cue in cues.items()
+      if cue is not None and (weight := getattr(self, name))
+    }

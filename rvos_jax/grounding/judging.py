@@ -1,0 +1,141 @@
+"""Ranks one thing's candidates, looking closer while the choice is open."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from rvos_jax.errors import InputError
+from rvos_jax.grounding.candidates import Candidates, CloseUp, Ranking
+from rvos_jax.grounding.close_ups import look_closely
+from rvos_jax.grounding.cues import Ranker
+from rvos_jax.grounding.interfaces import Detector, Matcher, Outliner
+from rvos_jax.grounding.presence import presence
+
+_ROUNDS = 3  # each on one frame
+_CONTENDERS = 8  # in one round
+_LEAST_ODDS = 0.01  # of a contender, against the best
+_DECISIVE_ODDS = 8
+_PLURAL_ODDS = 0.1  # of one of "the dogs", against the best
+# A seed from near the described moment does not depend on the links.
+_EARLINESS = 0.25
+
+
+class Choice(NamedTuple):
+  """One chosen candidate."""
+
+  candidates: Candidates
+  view: CloseUp
+  score: float
+
+  @property
+  def frame(self) -> int:
+    return int(self.candidates.frames[self.view.key])
+
+
+class Verdict(NamedTuple):
+  ranking: Ranking
+  views: list[CloseUp]  # of as many candidates as were asked for
+  presence: float
+
+  @property
+  def is_present(self) -> bool:
+    return self.presence >= 0.5
+
+  def choices(self) -> list[Choice]:
+    candidates = self.ranking.candidates
+    return [Choice(candidates, view, self.presence) for view in self.views]
+
+
+@dataclasses.dataclass(frozen=True)
+class Judge:
+  """The models' and the ranker's view of one video."""
+
+  ranker: Ranker
+  detector: Detector
+  outliner: Outliner
+  matcher: Matcher | None
+
+  def glance(self, candidates: Candidates) -> Ranking:
+    """Ranks by what is known already."""
+    return Ranking(candidates, self.ranker(candidates))
+
+  def study(self, candidates: Candidates) -> Ranking:
+    """Ranks after close-ups of all that have a chance."""
+    ranking = self.glance(candidates)
+    for _ in range(_ROUNDS):
+      key, contenders = _next_look(ranking)
+      if not contenders:
+        break
+      close_ups = [self._look(candidates, c, key) for c in contenders]
+      candidates = dataclasses.replace(
+        candidates, close_ups=(*candidates.close_ups, *close_ups)
+      )
+      ranking = self.glance(candidates)
+      if _is_settled(ranking):
+        break
+    return ranking
+
+  def decide(self, ranking: Ranking) -> Verdict:
+    candidates = ranking.candidates
+    views = [self._best_view(candidates, c) for c in _winners(ranking)]
+    chance = presence(candidates, views[0], self.detector, self.outliner)
+    return Verdict(ranking, views, chance)
+
+  def overrule(self, verdict: Verdict, pick: int) -> Verdict:
+    """Takes the candidate with this rank, from 1."""
+    candidates, order = verdict.ranking.candidates, verdict.ranking.order
+    if pick > len(order):
+      raise InputError(
+        f"cannot pick candidate {pick}: {candidates.thing.head!r} has"
+        f" {len(order)}"
+      )
+    return verdict._replace(
+      views=[self._best_view(candidates, order[pick - 1])]
+    )
+
+  def _best_view(self, candidates: Candidates, candidate: int) -> CloseUp:
+    """The candidate's close-up with the best box; a new one if it has none."""
+    scores = candidates.scores[candidate] * candidates.moments**_EARLINESS
+    taken = candidates.close_ups_of(candidate)
+    best = max(taken, key=lambda close_up: scores[close_up.key], default=None)
+    return best or self._look(candidates, candidate, int(scores.argmax()))
+
+  def _look(self, candidates: Candidates, candidate: int, key: int) -> CloseUp:
+    return look_closely(
+      candidates, candidate, key, outliner=self.outliner, matcher=self.matcher
+    )
+
+
+def _winners(ranking: Ranking) -> list[int]:
+  """As many as the sentence asks for."""
+  candidates, chances = ranking.candidates, ranking.probabilities
+  best = ranking.order[0]
+  # A track that is never seen beside the best may be the same object again.
+  distinct = [c for c in ranking.order if candidates.together[best, c].any()]
+  if count := candidates.thing.count:
+    return distinct[:count] or [best]
+  least = _PLURAL_ODDS * chances[best]
+  return [c for c in distinct if chances[c] >= least] or [best]
+
+
+def _is_settled(ranking: Ranking) -> bool:
+  chosen, chances = _winners(ranking), ranking.probabilities
+  rivals = [chances[c] for c in ranking.order if c not in chosen]
+  is_clear = chances[chosen].min() >= _DECISIVE_ODDS * max(rivals, default=0)
+  return is_clear and all(map(ranking.candidates.close_ups_of, chosen))
+
+
+def _next_look(ranking: Ranking) -> tuple[int, list[int]]:
+  """The key frame that shows the contenders best, and those on it."""
+  candidates = ranking.candidates
+  odds = ranking.probabilities / ranking.probabilities.max()
+  clarity = candidates.scores / candidates.scores.max(1)[:, None].clip(1e-12)
+  worth = (odds * (odds >= _LEAST_ODDS))[:, None] * clarity
+  worth *= candidates.moments**_EARLINESS
+  for close_up in candidates.close_ups:
+    worth[close_up.candidate] /= 2
+    worth[close_up.candidate, close_up.key] = 0
+  key = int(worth.sum(axis=0).argmax())
+  order = np.argsort(-worth[:, key], kind="stable")[:_CONTENDERS]
+  return key, [int(c) for c in order if worth[c, key] > 0]

@@ -1,0 +1,144 @@
+"""From a sentence to the objects that it means, each outlined on one frame."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rvos_jax import boxes
+from rvos_jax.explanations import Explanation
+from rvos_jax.grounding.candidates import Candidates, Ranking
+from rvos_jax.grounding.explaining import explain
+from rvos_jax.grounding.judging import Choice, Judge, Verdict
+from rvos_jax.grounding.survey import key_frames, survey
+from rvos_jax.grounding.zoom import Zoomed
+from rvos_jax.language import Relation, Thing, read_sentence
+from rvos_jax.masks import Mask
+from rvos_jax.video import Video
+
+_MOST_THINGS = 8  # in one sentence
+
+Surveyed = Mapping[Thing, Candidates]
+
+
+class Referent(NamedTuple):
+  """Something to track."""
+
+  frame: int
+  mask: Mask
+  score: float
+
+
+class Answer(NamedTuple):
+  referents: list[Referent]  # none if the thing is not there
+  explanations: list[Explanation]
+
+
+class Referrer:
+  """Answers the given sentences about one video, each by itself."""
+
+  def __init__(
+    self,
+    video: Video,
+    sentences: Iterable[str],
+    judge: Judge,
+    *,
+    on_frame: Callable[[], object] = lambda: None,
+  ):
+    self._video = video
+    self._judge = judge
+    things = {thing for each in sentences for thing in _sought_for(each)}
+    self._surveyed = survey(
+      judge.detector, video, things, key_frames(len(video)), on_frame=on_frame
+    )
+
+  def answer(
+    self,
+    sentence: str,
+    *,
+    pick: int | None = None,
+    assume_present: bool = False,
+  ) -> Answer:
+    """`pick` and `assume_present` are as in `Prompt`."""
+    verdicts = self._decide(sentence, self._surveyed)
+    if not verdicts[0].is_present:
+      # It may be too small to be seen in the whole picture.
+      frame = verdicts[0].choices()[0].frame
+      zoomed = Zoomed(self._judge.detector)
+      surveyed = survey(zoomed, self._video, _sought_for(sentence), [frame])
+      closer = self._decide(sentence, surveyed)
+      verdicts = closer if closer[0].is_present else verdicts
+    choices, explanations = [], []
+    for number, verdict in enumerate(verdicts):
+      is_wanted = verdict.is_present or (assume_present and number == 0)
+      if pick and number == 0:
+        verdict, is_wanted = self._judge.overrule(verdict, pick), True
+      choices += verdict.choices() if is_wanted else []
+      explanations.append(
+        explain(verdict, is_wanted, self._judge.outliner.size)
+      )
+    return Answer(self._join(choices), explanations)
+
+  def _decide(self, sentence: str, surveyed: Surveyed) -> list[Verdict]:
+    """One verdict for each thing that the sentence asks for."""
+    judge = self._judge
+    first, *rest = (self._related(t, surveyed) for t in _asked_for(sentence))
+    # Things that are named together are mostly found together.
+    lead = judge.study(_near(first, list(map(judge.glance, rest))))
+    others = [judge.study(_near(each, [lead])) for each in rest]
+    return list(map(judge.decide, (lead, *others)))
+
+  def _related(self, thing: Thing, surveyed: Surveyed) -> Candidates:
+    related = []
+    for relation in thing.relations:
+      other = self._related(relation.other, surveyed)
+      is_bare = other.thing.description == other.thing.head
+      rank = self._judge.glance if is_bare else self._judge.study
+      related.append((relation, rank(other)))
+    return dataclasses.replace(surveyed[thing], related=tuple(related))
+
+  def _join(self, choices: Sequence[Choice]) -> list[Referent]:
+    """Makes one track of things that never part, such as rider and horse."""
+    groups: list[tuple[Choice, list[Mask]]] = []
+    for choice in choices:
+      for lead, masks in groups:
+        if _is_attached(choice, lead):
+          box = choice.candidates.boxes[choice.view.candidate, lead.view.key]
+          masks.append(self._judge.outliner.outline(lead.frame, box)[0])
+          break
+      else:
+        groups.append((choice, [choice.view.mask]))
+    return [
+      Referent(lead.frame, Mask.union(masks), lead.score)
+      for lead, masks in groups
+    ]
+
+
+def _asked_for(sentence: str) -> list[Thing]:
+  things = read_sentence(sentence)
+  return [each for t in things for each in (t, *t.with_own)][:_MOST_THINGS]
+
+
+def _sought_for(sentence: str) -> Iterator[Thing]:
+  """All that must be sought to answer a sentence."""
+
+  def with_related(thing: Thing) -> Iterator[Thing]:
+    yield thing
+    for relation in thing.relations:
+      yield from with_related(relation.other)
+
+  for thing in _asked_for(sentence):
+    yield from with_related(thing)
+
+
+def _near(candidates: Candidates, others: Sequence[Ranking]) -> Candidates:
+  nearby = ((Relation("near", o.candidates.thing), o) for o in others)
+  return dataclasses.replace(candidates, related=(*candidates.related, *nearby))
+
+
+def _is_attached(part: Choice, lead: Choice) -> bool:
+  """Whether unlike things overlap whenever both are seen."""
+  a, b = (c.candidates.boxes[c.view.candidate] for c in (part, lead))
+  both = (boxes.area(a) > 0) & (boxes.area(b) > 0)
+  if part.candidates is lead.candidates or not both[lead.view.key]:
+    return False
+  return bool((boxes.containment(a, b)[both] > 0.1).mean() >= 0.75)

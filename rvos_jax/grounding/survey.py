@@ -1,0 +1,129 @@
+"""One pass over a video, which finds the candidate tracks of many things."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import jax
+import numpy as np
+from jaxtyping import Float
+
+from rvos_jax.background import prefetch
+from rvos_jax.grounding import proposals
+from rvos_jax.grounding.candidates import Candidates, persistence
+from rvos_jax.grounding.drift import Drift, DriftMeter
+from rvos_jax.grounding.interfaces import Detector, Picture, Regions
+from rvos_jax.grounding.linking import Linker
+from rvos_jax.grounding.proposals import Proposals
+from rvos_jax.grounding.reranking import rerank
+from rvos_jax.language import Thing
+from rvos_jax.video import Video
+
+_LEAST_KEY_FRAMES = 8
+_SPACING = 12  # frames; half a second of most footage
+_HORIZON = 4  # key frames, for temporal consistency
+_CANDIDATES = 16
+
+
+def key_frames(length: int) -> list[int]:
+  """Evenly spaced frames, with the first and the last."""
+  count = max(_LEAST_KEY_FRAMES, math.ceil((length - 1) / _SPACING) + 1)
+  frames = np.linspace(0, length - 1, min(count, length))
+  return frames.round().astype(int).tolist()
+
+
+def survey(
+  detector: Detector,
+  video: Video,
+  things: Iterable[Thing],
+  frames: Sequence[int],
+  *,
+  on_frame: Callable[[], object] = lambda: None,
+) -> dict[Thing, Candidates]:
+  """The detector reads each key frame once, whatever the number of things."""
+  logs = {thing: _Log(thing) for thing in things}
+  if not logs:
+    return {}
+  cameras = []
+  for picture, drift in prefetch(_key_pictures(video, frames)):
+    regions = detector.detect(picture)
+    features = _distinctive(regions.features)
+    for log in logs.values():
+      log.add(regions, features, drift)
+    cameras.append(drift.camera)
+    on_frame()
+  onwards = np.stack([*cameras[1:], np.eye(3)])
+  return {thing: log.candidates(frames, onwards) for thing, log in logs.items()}
+
+
+def _key_pictures(
+  video: Video, frames: Sequence[int]
+) -> Iterator[tuple[Picture, Drift]]:
+  """Yields each key frame, and the drift since the one before."""
+  meter, keys = DriftMeter(), set(frames)
+  indices = range(frames[0], frames[-1] + 1)
+  for index, picture in zip(indices, video.read(indices), strict=True):
+    meter.add(picture)
+    if index in keys:
+      yield picture, meter.take()
+
+
+def _distinctive(
+  features: Float[np.ndarray, "n e"],
+) -> Float[np.ndarray, "n e"]:
+  """Unit vectors, without what all of a picture's boxes have in common."""
+  features = features - features.mean(axis=0)
+  return features / np.linalg.norm(features, axis=1, keepdims=True).clip(1e-9)
+
+
+class _Log:
+  """One thing's proposals, at a few numbers for each."""
+
+  def __init__(self, thing: Thing):
+    self._thing = thing
+    self._linker = Linker()
+    self._found: list[Proposals] = []
+    self._tracks: list[np.ndarray] = []
+    self._gains: list[np.ndarray] = []
+    self._effort: list[np.ndarray] = []
+
+  def add(
+    self, regions: Regions, features: Float[np.ndarray, "n e"], drift: Drift
+  ) -> None:
+    scores = proposals.kind_scores(regions, self._thing)
+    slots = proposals.best_distinct(regions.boxes, scores)
+    found = proposals.select(regions, scores, slots)
+    gain = proposals.chances(regions, self._thing.description) / scores.clip(
+      1e-9
+    )
+    found = proposals.discount_groups(found)
+    if self._found:
+      self._effort.append(drift.effort_in(self._found[-1].boxes))
+    self._found.append(found)
+    self._tracks.append(self._linker.link(found, features[slots], drift))
+    self._gains.append(gain[slots])
+
+  def candidates(
+    self, frames: Sequence[int], cameras: Float[np.ndarray, "k 3 3"]
+  ) -> Candidates:
+    found = jax.tree.map(lambda *rows: np.stack(rows), *self._found)
+    scores = rerank(found, horizon=_HORIZON)
+    tracks = np.stack(self._tracks)
+    # A long video has thousands of tracks, so sums narrow them down first.
+    longest = np.argsort(-np.bincount(tracks.ravel(), scores.ravel()))
+    is_slot = tracks == longest[: 8 * _CANDIDATES, None, None]
+    worth = persistence((is_slot * scores).sum(axis=2))
+    best = np.argsort(-worth, kind="stable")[:_CANDIDATES]
+    is_slot = is_slot[best[: max(np.count_nonzero(worth), 1)]]
+
+    def along_tracks(values: np.ndarray) -> np.ndarray:
+      return np.einsum("ckp,kp...->ck...", is_slot, values)
+
+    return Candidates(
+      self._thing,
+      np.array(frames),
+      boxes=along_tracks(found.boxes),
+      scores=along_tracks(scores),
+      described=along_tracks(scores * np.stack(self._gains)),
+      effort=along_tracks(np.stack([*self._effort, np.zeros_like(scores[0])])),
+      cameras=cameras,
+    )
