@@ -104,20 +104,28 @@ def step(
   canvas: Canvas,
   *,
   settings: Window | None,
+  features: Features | None = None,
 ) -> tuple[TrackState, Sighting]:
-  """Follows a track into the next frame, in either direction of time."""
+  """Follows a track into the next frame, in either direction of time.
+
+  Without a window, tracks can share the frame's `features`, from
+  `encode_whole`.
+  """
   model = frozen.thaw()
+
+  def read(window: Float[Array, "4"], features: Features) -> _Look:
+    return _Look(window, features, model.from_memory(features, state.bank))
 
   @jax.jit  # traced once, for its shapes and for the loop
   def look_in(window: Float[Array, "4"]) -> _Look:
     image = canvas.crop(window, _input_size(model, settings))
-    features = model.image_encoder(image)
-    return _Look(window, features, model.from_memory(features, state.bank))
+    return read(window, model.image_encoder(image))
 
   if settings:
     look, window = _follow(look_in, state.window, canvas, settings)
   else:
-    look, window = look_in(state.window), state.window
+    window = state.window
+    look = look_in(window) if features is None else read(window, features)
   memory = model.remember(look.features, look.prediction, prompted=False)
   sighting = Sighting(look.prediction.logits, look.window)
   return TrackState(state.bank.push(memory), window), sighting
