@@ -1,0 +1,122 @@
+"""Times each path beside its peer, and checks that their outputs agree.
+
+The exit status is 1 if a side disagrees or fails. A side that lacks a package,
+data or time is only marked.
+"""
+
+import argparse
+import json
+import pathlib
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from benchmarks.speed import report
+from benchmarks.speed.running import run_side
+from benchmarks.speed.side import Options, Side
+from benchmarks.speed.suite import Suite, row_names
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+  parser = argparse.ArgumentParser(
+    prog="python -m benchmarks.speed", description=__doc__
+  )
+  add = parser.add_argument
+  add("rows", nargs="*", help=f"by default all: {', '.join(row_names())}")
+  add("--json", type=pathlib.Path, help="written again after each row")
+  add("--size", choices=("tiny", "full"), default="full")
+  add("--peer-python", default=sys.executable, help="has torch, transformers")
+  add(
+    "--random-weights",
+    action="store_true",
+    help="seeded weights and frames, offline; implied by --size tiny",
+  )
+  add("--davis", type=pathlib.Path, help="a DAVIS 2016 root, for real frames")
+  add("--video", default="bmx-bumps", help="in that root")
+  add(
+    "--sentence",
+    default="the kid in a helmet and the BMX bike",
+    help="about that video",
+  )
+  add(
+    "--peer-sizes",
+    type=int,
+    nargs="+",
+    default=[768],
+    help="the peer's input sizes, beside the presets that use a window",
+  )
+  add("--minutes", type=float, help="marks what is not done by then")
+  add("--side-seconds", type=float, help="stops a side that takes longer")
+  args = parser.parse_args(arguments)
+  if unknown := set(args.rows) - set(row_names()):
+    parser.error(f"no row {min(unknown)!r}: use {', '.join(row_names())}")
+  if args.json and not args.json.parent.is_dir():
+    parser.error(f"no folder {args.json.parent}")
+  return args
+
+
+def probe(args: argparse.Namespace, scratch: pathlib.Path) -> dict[str, Any]:
+  """Describes the machine. Its matrix rate is the better library's."""
+
+  def ask(library: str, **arguments: str) -> Any:
+    side = Side(
+      case="",
+      name=library,
+      function=f"machine:with_{library}",
+      arguments={"size": args.size, **arguments},
+      is_peer=library == "torch",
+    )
+    return run_side(side, scratch=scratch, peer_python=args.peer_python)
+
+  if not (own := (outcome := ask("jax")).measurement):
+    sys.exit(f"JAX cannot run: {outcome.reason}")
+  machine = own.notes | {"dtype": own.dtype}
+  if peer := ask("torch", platform=machine["platform"]).measurement:
+    machine["version"] += f", {peer.notes['version']}"
+    for dtype, rate in peer.notes["rates"].items():
+      machine["rates"][dtype] = max(rate, machine["rates"][dtype])
+  return machine
+
+
+def run(args: argparse.Namespace, scratch: pathlib.Path) -> bool:
+  start = time.monotonic()
+  machine = probe(args, scratch)
+  print(f"{machine['device']}; {machine['version']}; size {args.size}")
+  for dtype, rate in sorted(machine["rates"].items()):
+    print(f"matrix rate in {dtype}: {rate / 1e9:,.0f} GFLOP/s", flush=True)
+  options = Options(
+    size=args.size,
+    platform=machine["platform"],
+    dtype=machine["dtype"],
+    scratch=scratch,
+    peer_python=args.peer_python,
+    random_weights=args.random_weights or args.size == "tiny",
+    davis=args.davis,
+    video=args.video,
+    sentence=args.sentence,
+    peer_sizes=tuple(args.peer_sizes),
+  )
+  deadline = args.minutes and start + 60 * args.minutes
+  suite = Suite(options, machine["rates"], deadline, args.side_seconds)
+  rows = {}
+  for row in args.rows or row_names():
+    rows[row] = suite.run(row)
+    for title, case in rows[row].items():
+      print(f"\n{report.as_text(f'{row}: {title}', case)}", flush=True)
+    if args.json:
+      results = {"arguments": vars(args), "machine": machine, "rows": rows}
+      args.json.write_text(json.dumps(results, indent=1, default=str))
+  print(f"\n{time.monotonic() - start:.0f} s in all")
+  return all(report.is_sound(c) for row in rows.values() for c in row.values())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+  args = parse(arguments)
+  with tempfile.TemporaryDirectory() as scratch:
+    return 0 if run(args, pathlib.Path(scratch)) else 1
+
+
+if __name__ == "__main__":
+  sys.exit(main())

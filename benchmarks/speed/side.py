@@ -1,0 +1,52 @@
+"""What a row is given, and what it yields."""
+
+import dataclasses
+import pathlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options:
+  size: str  # "tiny" only shows that the suite runs, and that sides agree
+  platform: str  # "cpu", "gpu" or "tpu"
+  dtype: str  # the fastest on this device
+  scratch: pathlib.Path  # shared by all sides, and removed at the end
+  peer_python: str
+  random_weights: bool  # and synthetic frames, so that nothing is needed
+  davis: pathlib.Path | None  # a DAVIS 2016 root, for real frames
+  video: str
+  sentence: str
+  peer_sizes: tuple[int, ...]
+
+
+def relative_error(output: np.ndarray, reference: np.ndarray) -> float:
+  """The largest difference, as a share of the reference's largest value."""
+  output, reference = output.astype(float), reference.astype(float)
+  return np.abs(output - reference).max() / (np.abs(reference).max() or 1)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Side:
+  """One way to do a case's work. Ours are compared with each of its peers.
+
+  Sides run in the order yielded, so one may read files that an earlier one
+  wrote. One that repeats an earlier side's call reuses that measurement.
+  """
+
+  case: str  # the work and its unit, such as "480p, seconds a frame"
+  name: str
+  function: str  # "module:function", in this package
+  arguments: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+  is_peer: bool = False  # runs in the peers' Python
+  # Ours agrees with a peer if their outputs differ by at most the tolerance.
+  # None only reports the difference.
+  difference: Callable[[np.ndarray, np.ndarray], float] = relative_error
+  tolerance: float | None = 1e-3
+  # Sides that give one name share a compilation cache. Others start with none.
+  cache: str | None = None
+  environment: Mapping[str, str] = dataclasses.field(default_factory=dict)
+  # Reads another figure from the measurement, so that one run serves two rows.
+  view: Callable[[Any], Any] = lambda measurement: measurement

@@ -1,0 +1,51 @@
+"""The process of one side: calls its function, and stores what came of it."""
+
+import dataclasses
+import importlib
+import json
+import pathlib
+import resource
+import sys
+import traceback
+
+import numpy as np
+
+from benchmarks.speed.measuring import CannotRunError, Measurement
+
+
+def peak_memory() -> dict[str, float]:
+  """In gigabytes. A side that runs a command is charged with its memory."""
+  resident = max(
+    resource.getrusage(whose).ru_maxrss
+    for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+  )
+  peaks = {"host": resident * (1 if sys.platform == "darwin" else 1024)}
+  if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+    peaks["device"] = torch.cuda.max_memory_allocated()
+  elif (jax := sys.modules.get("jax")) and (
+    statistics := jax.local_devices()[0].memory_stats()
+  ):
+    peaks["device"] = statistics["peak_bytes_in_use"]
+  return {place: peak / 1e9 for place, peak in peaks.items()}
+
+
+def main(function: str, arguments: str, folder: str) -> None:
+  module, name = function.split(":")
+  try:
+    call = getattr(importlib.import_module(f"benchmarks.speed.{module}"), name)
+    fields = dataclasses.asdict(call(**json.loads(arguments)) or Measurement())
+    if (output := fields.pop("output")) is not None:
+      np.save(pathlib.Path(folder, "output.npy"), output)
+    result = {"measurement": fields, "gigabytes": peak_memory()}
+  except (CannotRunError, ModuleNotFoundError) as error:
+    result = {"reason": str(error)}
+  except Exception as error:
+    traceback.print_exc()
+    summary = f"{type(error).__name__}: {error}".strip().splitlines()[0]
+    result = {"reason": summary, "has_failed": True}
+  text = json.dumps(result, default=lambda number: number.tolist())
+  pathlib.Path(folder, "result.json").write_text(text)
+
+
+if __name__ == "__main__":
+  main(*sys.argv[1:])
