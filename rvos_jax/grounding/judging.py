@@ -17,6 +17,7 @@ _CONTENDERS = 8  # in one round
 _LEAST_ODDS = 0.01  # of a contender, against the best
 _DECISIVE_ODDS = 8
 _PLURAL_ODDS = 0.1  # of one of "the dogs", against the best
+_GOOD_VIEW = 0.6
 # A seed from near the described moment does not depend on the links.
 _EARLINESS = 0.25
 
@@ -95,11 +96,17 @@ class Judge:
     )
 
   def _best_view(self, candidates: Candidates, candidate: int) -> CloseUp:
-    """The candidate's close-up with the best box; a new one if it has none."""
+    """The close-up to track from, since later masks copy its faults."""
     scores = candidates.scores[candidate] * candidates.moments**_EARLINESS
-    taken = candidates.close_ups_of(candidate)
-    best = max(taken, key=lambda close_up: scores[close_up.key], default=None)
-    return best or self._look(candidates, candidate, int(scores.argmax()))
+    clarity = scores / scores.max().clip(1e-12)
+
+    def worth(close_up: CloseUp) -> float:
+      return clarity[close_up.key] * close_up.quality
+
+    taken, clearest = candidates.close_ups_of(candidate), int(scores.argmax())
+    if all(worth(c) < _GOOD_VIEW and c.key != clearest for c in taken):
+      taken.append(self._look(candidates, candidate, clearest))
+    return max(taken, key=worth)
 
   def _look(self, candidates: Candidates, candidate: int, key: int) -> CloseUp:
     return look_closely(

@@ -25,7 +25,7 @@ class Ranker(Protocol):
 class WeightedCues:
   """The default `Ranker`. A weight of 0 turns its cue off."""
 
-  kind: float = 1.5
+  kind: float = 1.2
   words: float = 0.8
   close_up: float = 0.5
   outline: float = 1.0
@@ -33,8 +33,8 @@ class WeightedCues:
   prominence: float = 0.5
   activity: float = 0.5
   motion: float = 1.0
-  relation: float = 1.0
-  place: float = 1.0
+  relation: float = 1.5
+  place: float = 1.5
 
   def __call__(self, candidates: Candidates) -> Cues:
     cues = self._weigh(
