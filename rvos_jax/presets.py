@@ -22,6 +22,8 @@ class Window:
   least_side: float = 0.35
   # The most passes over one frame, when the first window misses or fits badly.
   looks: int = 3
+  # The most frames in memory: the prompted one, and the latest.
+  memories: int = 4
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -32,7 +34,11 @@ class Preset:
   window: Window | None
 
 
-PRESETS = {"default": Preset(window=Window()), "exact": Preset(window=None)}
+PRESETS = {
+  "default": Preset(window=Window()),
+  "fast": Preset(window=Window(size=384, memories=3, looks=2)),
+  "exact": Preset(window=None),
+}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

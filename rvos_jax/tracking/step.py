@@ -21,6 +21,7 @@ from rvos_jax.presets import Window
 from rvos_jax.runtime import Frozen
 from rvos_jax.tracking import window as windows
 from rvos_jax.tracking.canvas import Canvas
+from rvos_jax.tracking.edges import snap_to_edges
 
 
 class TrackState(struct.PyTreeNode):
@@ -41,6 +42,7 @@ class _Look(struct.PyTreeNode):
   window: Float[Array, "4"]
   features: Features
   prediction: Prediction
+  image: Float[Array, "size size 3"] | None = None
 
   @property
   def is_seen(self) -> Bool[Array, ""]:
@@ -71,7 +73,7 @@ def start_from_points(
   points = points.replace(positions=points.positions * model.config.image_size)
   look = _Look(window, features, model.from_points(features, points))
   sighting = Sighting(look.prediction.logits, window)
-  return _first_state(model, look, video_length), sighting
+  return _first_state(model, look, video_length, None), sighting
 
 
 @functools.partial(jax.jit, static_argnames="settings")
@@ -94,7 +96,8 @@ def start_from_mask(
   prediction = model.from_mask(
     features, mask.crop(window, size)[..., 0] >= 127.5
   )
-  return _first_state(model, _Look(window, features, prediction), video_length)
+  look = _Look(window, features, prediction)
+  return _first_state(model, look, video_length, settings)
 
 
 @functools.partial(jax.jit, static_argnames="settings", donate_argnames="state")
@@ -119,7 +122,7 @@ def step(
   @jax.jit  # traced once, for its shapes and for the loop
   def look_in(window: Float[Array, "4"]) -> _Look:
     image = canvas.crop(window, _input_size(model, settings))
-    return read(window, model.image_encoder(image))
+    return read(window, model.image_encoder(image)).replace(image=image)
 
   if settings:
     look, window = _follow(look_in, state.window, canvas, settings)
@@ -127,7 +130,10 @@ def step(
     window = state.window
     look = look_in(window) if features is None else read(window, features)
   memory = model.remember(look.features, look.prediction, prompted=False)
-  sighting = Sighting(look.prediction.logits, look.window)
+  logits = look.prediction.logits
+  if settings and look.image is not None:
+    logits = jnp.where(look.is_seen, snap_to_edges(logits, look.image), -1)
+  sighting = Sighting(logits, look.window)
   return TrackState(state.bank.push(memory), window), sighting
 
 
@@ -137,10 +143,18 @@ def _input_size(model: Sam2, settings: Window | None) -> int:
 
 
 def _first_state(
-  model: Sam2, look: _Look, video_length: Int[Array, ""]
+  model: Sam2,
+  look: _Look,
+  video_length: Int[Array, ""],
+  settings: Window | None,
 ) -> TrackState:
   memory = model.remember(look.features, look.prediction, prompted=True)
-  bank = MemoryBank.start(memory, model.config, video_length=video_length)
+  bank = MemoryBank.start(
+    memory,
+    model.config,
+    video_length=video_length,
+    frames=settings.memories if settings else None,
+  )
   return TrackState(bank, look.window)
 
 

@@ -26,14 +26,23 @@ class MemoryBank(struct.PyTreeNode):
 
   @classmethod
   def start(
-    cls, prompted: Memory, config: Sam2Config, *, video_length: Int[Array, ""]
+    cls,
+    prompted: Memory,
+    config: Sam2Config,
+    *,
+    video_length: Int[Array, ""],
+    frames: int | None = None,
   ) -> "MemoryBank":
+    """`frames` may hold the bank below the model's own size."""
+
     def first_of(rows: int, row: Array) -> Array:
       return jnp.zeros((rows, *row.shape), row.dtype).at[0].set(row)
 
     pointers = config.max_object_pointers_in_encoder
     return cls(
-      tokens=first_of(config.num_maskmem, prompted.tokens),
+      tokens=first_of(
+        min(frames or config.num_maskmem, config.num_maskmem), prompted.tokens
+      ),
       pointers=first_of(pointers, prompted.pointer),
       steps=jnp.int32(0),
       time_scale=jnp.float32(jnp.clip(video_length, 2, pointers) - 1),
