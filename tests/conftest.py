@@ -13,6 +13,28 @@ def real_data():
   return pathlib.Path(folder)
 
 
+@pytest.fixture(scope="session")
+def real_segmenter(real_data):
+  from rvos_jax import Segmenter
+
+  return Segmenter()
+
+
+@pytest.fixture(scope="session")
+def first_frame(real_data):
+  """Gives a DAVIS video's first frame, and its object's mask."""
+  from rvos_jax.datasets import load_benchmark
+
+  benchmark = load_benchmark("davis2016", real_data / "davis2016")
+
+  def read(name):
+    record = benchmark.read_video(name)
+    (image,) = record.open_video().read([0])
+    return image, record.annotations.read_frame(0).masks[1]
+
+  return read
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_compilation_cache(tmp_path_factory):
   """Keeps the tests' programs out of the user's cache, subprocesses' too."""

@@ -15,6 +15,7 @@ from rvos_jax.grounding.presence import presence
 _ROUNDS = 3  # each on one frame
 _CONTENDERS = 8  # in one round
 _LEAST_ODDS = 0.01  # of a contender, against the best
+_MISPLACED = 0.05
 _DECISIVE_ODDS = 8
 _PLURAL_ODDS = 0.1  # of one of "the dogs", against the best
 _GOOD_VIEW = 0.6
@@ -137,6 +138,9 @@ def _next_look(ranking: Ranking) -> tuple[int, list[int]]:
   """The key frame that shows the contenders best, and those on it."""
   candidates = ranking.candidates
   odds = ranking.probabilities / ranking.probabilities.max()
+  # "The red car on the left" may be any car until all their colours are known.
+  unplaced = odds / np.exp(ranking.cues.get("place", 0))
+  odds = np.maximum(odds, _MISPLACED * unplaced / unplaced.max())
   clarity = candidates.scores / candidates.scores.max(1)[:, None].clip(1e-12)
   worth = (odds * (odds >= _LEAST_ODDS))[:, None] * clarity
   worth *= candidates.moments**_EARLINESS
