@@ -9,6 +9,8 @@ from jaxtyping import Array, Bool, Float
 # NumPy arrays stay NumPy arrays, so that host code compiles nothing.
 AnyArray = TypeVar("AnyArray", Array, np.ndarray)
 
+SAME_OBJECT = 0.7  # the overlap from which two boxes are taken to show one
+
 
 def area(boxes: AnyArray) -> AnyArray:
   """Takes [..., 4], and gives [...]."""

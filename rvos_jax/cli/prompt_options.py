@@ -32,7 +32,7 @@ def add_prompt_options(parser: argparse.ArgumentParser) -> None:
     type=_pick,
     action="append",
     default=[],
-    help="take candidate N of --explain for sentence K (default 1)",
+    help="take only candidate N of --explain for sentence K (default 1)",
   )
   parser.add_argument(
     "--assume-present",

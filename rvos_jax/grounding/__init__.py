@@ -1,1 +1,1 @@
-"""From a sentence to a box on one frame."""
+"""From a sentence to the objects that it means."""

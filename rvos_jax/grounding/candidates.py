@@ -78,6 +78,16 @@ class Candidates:
       return np.ones(len(self.frames))
     return np.linspace(1, 6, len(self.frames)) ** -2
 
+  def other_than(self, taken: Float[np.ndarray, "k 4"]) -> "Candidates":
+    """Leaves out those that follow the `taken` boxes, before any close-up."""
+    is_free = self.mean(boxes.iou(self.boxes, taken)) < boxes.SAME_OBJECT
+    if not is_free.any():
+      return self
+    names = "boxes", "scores", "described", "effort"
+    return dataclasses.replace(
+      self, **{name: getattr(self, name)[is_free] for name in names}
+    )
+
   def close_ups_of(self, candidate: int) -> list[CloseUp]:
     return [c for c in self.close_ups if c.candidate == candidate]
 
@@ -95,7 +105,7 @@ class Candidates:
     total, count = np.zeros((2, len(self), len(self)))
     for a in self.close_ups:
       for b in self.close_ups:
-        if a.key == b.key:
+        if a.key == b.key and a.mask.box and b.mask.box:
           total[a.candidate, b.candidate] += a.mask.containment(b.mask)
           count[a.candidate, b.candidate] += 1
     return np.where(count > 0, total / count.clip(1), overlap)
@@ -110,7 +120,7 @@ class Ranking:
 
   @functools.cached_property
   def probabilities(self) -> Float[np.ndarray, " c"]:
-    total = np.sum(list(self.cues.values()), axis=0)
+    total = sum(self.cues.values(), np.zeros(len(self.candidates)))
     odds = np.exp(total - total.max())
     return odds / odds.sum()
 
@@ -119,7 +129,7 @@ class Ranking:
     """Best first, without the copies and parts of a better candidate."""
     order: list[int] = []
     for index in np.argsort(-self.probabilities, kind="stable"):
-      if (self.candidates.overlap[index, order] < 0.7).all():
+      if (self.candidates.overlap[index, order] < boxes.SAME_OBJECT).all():
         order.append(int(index))
     return order
 

@@ -4,6 +4,7 @@ import dataclasses
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
 from rvos_jax.errors import InputError
 from rvos_jax.grounding.candidates import Candidates, CloseUp, Ranking
@@ -19,6 +20,7 @@ _MISPLACED = 0.05
 _DECISIVE_ODDS = 8
 _PLURAL_ODDS = 0.1  # of one of "the dogs", against the best
 _GOOD_VIEW = 0.6
+_STRAY = 0.3  # added to a colour's share, so that only a lack of it decides
 # A seed from near the described moment does not depend on the links.
 _EARLINESS = 0.25
 
@@ -33,6 +35,10 @@ class Choice(NamedTuple):
   @property
   def frame(self) -> int:
     return int(self.candidates.frames[self.view.key])
+
+  @property
+  def boxes(self) -> Float[np.ndarray, "k 4"]:
+    return self.candidates.boxes[self.view.candidate]
 
 
 class Verdict(NamedTuple):
@@ -107,7 +113,11 @@ class Judge:
     taken, clearest = candidates.close_ups_of(candidate), int(scores.argmax())
     if all(worth(c) < _GOOD_VIEW and c.key != clearest for c in taken):
       taken.append(self._look(candidates, candidate, clearest))
-    return max(taken, key=worth)
+    # A track may have strayed to a look-alike, which fits the words less.
+    return max(
+      taken,
+      key=lambda c: worth(c) * (c.colour + _STRAY) * np.exp(c.description / 4),
+    )
 
   def _look(self, candidates: Candidates, candidate: int, key: int) -> CloseUp:
     return look_closely(
@@ -117,14 +127,28 @@ class Judge:
 
 def _winners(ranking: Ranking) -> list[int]:
   """As many as the sentence asks for."""
-  candidates, chances = ranking.candidates, ranking.probabilities
-  best = ranking.order[0]
-  # A track that is never seen beside the best may be the same object again.
-  distinct = [c for c in ranking.order if candidates.together[best, c].any()]
-  if count := candidates.thing.count:
-    return distinct[:count] or [best]
-  least = _PLURAL_ODDS * chances[best]
-  return [c for c in distinct if chances[c] >= least] or [best]
+  candidates, (best, *others) = ranking.candidates, ranking.order
+  count = candidates.thing.count
+  # A stated number vouches for weaker candidates, though not for just any.
+  odds = _unplaced_odds(ranking) if count else _odds(ranking)
+  least = _LEAST_ODDS if count else _PLURAL_ODDS
+  chosen, apart = [best], []
+  for other in others:
+    if odds[other] >= least * odds[best]:
+      # A track never seen beside a chosen one may be the same object again.
+      is_new = candidates.together[other, chosen].any(axis=1).all()
+      (chosen if is_new else apart).append(other)
+  return [*chosen, *apart][:count] if count else chosen
+
+
+def _odds(ranking: Ranking) -> Float[np.ndarray, " c"]:
+  """Against the best candidate."""
+  return ranking.probabilities / ranking.probabilities.max()
+
+
+def _unplaced_odds(ranking: Ranking) -> Float[np.ndarray, " c"]:
+  odds = ranking.probabilities / np.exp(ranking.cues.get("place", 0))
+  return odds / odds.max()
 
 
 def _is_settled(ranking: Ranking) -> bool:
@@ -137,10 +161,8 @@ def _is_settled(ranking: Ranking) -> bool:
 def _next_look(ranking: Ranking) -> tuple[int, list[int]]:
   """The key frame that shows the contenders best, and those on it."""
   candidates = ranking.candidates
-  odds = ranking.probabilities / ranking.probabilities.max()
   # "The red car on the left" may be any car until all their colours are known.
-  unplaced = odds / np.exp(ranking.cues.get("place", 0))
-  odds = np.maximum(odds, _MISPLACED * unplaced / unplaced.max())
+  odds = np.maximum(_odds(ranking), _MISPLACED * _unplaced_odds(ranking))
   clarity = candidates.scores / candidates.scores.max(1)[:, None].clip(1e-12)
   worth = (odds * (odds >= _LEAST_ODDS))[:, None] * clarity
   worth *= candidates.moments**_EARLINESS

@@ -5,12 +5,11 @@ from flax import struct
 from jaxtyping import Float, Int
 from scipy.special import expit
 
-from rvos_jax.boxes import area, containment, iou
+from rvos_jax.boxes import SAME_OBJECT, area, containment, iou
 from rvos_jax.grounding.interfaces import Regions
 from rvos_jax.language import Thing
 
 COUNT = 16  # for each thing and frame
-_SAME_BOX = 0.7  # IoU
 
 
 class Proposals(struct.PyTreeNode):
@@ -59,7 +58,7 @@ def best_distinct(
   left, order = scores.astype(float), []
   for _ in range(min(COUNT, len(boxes))):
     order.append(best := left.argmax())
-    left[iou(boxes, boxes[best]) > _SAME_BOX] -= 1
+    left[iou(boxes, boxes[best]) > SAME_OBJECT] -= 1
     left[best] = -np.inf
   return np.array(order)
 
@@ -73,8 +72,8 @@ def discount_groups(found: Proposals) -> Proposals:
   weaker = np.minimum.outer(found.scores, found.scores) * (
     containment(a, b) < 0.4
   )
-  is_inner = iou(a, b) < _SAME_BOX
-  is_group = iou(a[:, None], spans) > _SAME_BOX
+  is_inner = iou(a, b) < SAME_OBJECT
+  is_group = iou(a[:, None], spans) > SAME_OBJECT
   is_group &= is_inner[:, :, None] & is_inner[:, None]
   rival = (is_group * weaker).max(axis=(1, 2))
   scores = found.scores**3 / (found.scores**2 + 2 * rival**2).clip(1e-18)

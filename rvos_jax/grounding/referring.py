@@ -61,12 +61,8 @@ class Referrer:
     """`pick` and `assume_present` are as in `Prompt`."""
     verdicts = self._decide(sentence, self._surveyed)
     if not verdicts[0].is_present:
-      # It may be too small to be seen in the whole picture.
-      frame = verdicts[0].choices()[0].frame
-      zoomed = Zoomed(self._judge.detector)
-      surveyed = survey(zoomed, self._video, _sought_for(sentence), [frame])
-      closer = self._decide(sentence, surveyed)
-      verdicts = closer if closer[0].is_present else verdicts
+      pairs = zip(verdicts, self._decide_zoomed(sentence), strict=True)
+      verdicts = [b if b.is_present > a.is_present else a for a, b in pairs]
     choices, explanations = [], []
     for number, verdict in enumerate(verdicts):
       is_wanted = verdict.is_present or (assume_present and number == 0)
@@ -84,8 +80,19 @@ class Referrer:
     first, *rest = (self._related(t, surveyed) for t in _asked_for(sentence))
     # Things that are named together are mostly found together.
     lead = judge.study(_near(first, list(map(judge.glance, rest))))
-    others = [judge.study(_near(each, [lead])) for each in rest]
-    return list(map(judge.decide, (lead, *others)))
+    verdicts = [judge.decide(lead)]
+    for candidates in rest:
+      for earlier in [c for verdict in verdicts for c in verdict.choices()]:
+        if earlier.candidates.thing.head == candidates.thing.head:
+          candidates = candidates.other_than(earlier.boxes)
+      verdicts.append(judge.decide(judge.study(_near(candidates, [lead]))))
+    return verdicts
+
+  def _decide_zoomed(self, sentence: str) -> list[Verdict]:
+    """Seeks what is too small for the whole picture, on just two frames."""
+    frames = sorted({len(self._video) // 4, 3 * len(self._video) // 4})
+    zoomed, things = Zoomed(self._judge.detector), _sought_for(sentence)
+    return self._decide(sentence, survey(zoomed, self._video, things, frames))
 
   def _related(self, thing: Thing, surveyed: Surveyed) -> Candidates:
     related = []
@@ -102,7 +109,7 @@ class Referrer:
     for choice in choices:
       for lead, masks in groups:
         if _is_attached(choice, lead):
-          box = choice.candidates.boxes[choice.view.candidate, lead.view.key]
+          box = choice.boxes[lead.view.key]
           masks.append(self._judge.outliner.outline(lead.frame, box)[0])
           break
       else:
@@ -110,6 +117,7 @@ class Referrer:
     return [
       Referent(lead.frame, Mask.union(masks), lead.score)
       for lead, masks in groups
+      if any(mask.box for mask in masks)
     ]
 
 
@@ -137,8 +145,11 @@ def _near(candidates: Candidates, others: Sequence[Ranking]) -> Candidates:
 
 def _is_attached(part: Choice, lead: Choice) -> bool:
   """Whether unlike things overlap whenever both are seen."""
-  a, b = (c.candidates.boxes[c.view.candidate] for c in (part, lead))
+  a, b = part.boxes, lead.boxes
   both = (boxes.area(a) > 0) & (boxes.area(b) > 0)
-  if part.candidates is lead.candidates or not both[lead.view.key]:
+  if (
+    part.candidates.thing.head == lead.candidates.thing.head
+    or not both[lead.view.key]
+  ):
     return False
   return bool((boxes.containment(a, b)[both] > 0.1).mean() >= 0.75)

@@ -1,5 +1,6 @@
 """One pass over a video, which finds the candidate tracks of many things."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -40,19 +41,31 @@ def survey(
   on_frame: Callable[[], object] = lambda: None,
 ) -> dict[Thing, Candidates]:
   """The detector reads each key frame once, whatever the number of things."""
-  logs = {thing: _Log(thing) for thing in things}
+  looks = {thing: _appearance(thing) for thing in things}
+  logs = {look: _Log(look) for look in looks.values()}
   if not logs:
     return {}
   cameras = []
   for picture, drift in prefetch(_key_pictures(video, frames)):
     regions = detector.detect(picture)
+    if not len(regions.boxes):
+      raise ValueError("a detector must return boxes, even if they score low")
     features = _distinctive(regions.features)
     for log in logs.values():
       log.add(regions, features, drift)
     cameras.append(drift.camera)
     on_frame()
   onwards = np.stack([*cameras[1:], np.eye(3)])
-  return {thing: log.candidates(frames, onwards) for thing, log in logs.items()}
+  found = {look: log.candidates(frames, onwards) for look, log in logs.items()}
+  return {
+    thing: dataclasses.replace(found[look], thing=thing)
+    for thing, look in looks.items()
+  }
+
+
+def _appearance(thing: Thing) -> Thing:
+  """All that the detector reads, so that like things share the work."""
+  return Thing(thing.head, thing.subject, thing.description, thing.is_person)
 
 
 def _key_pictures(

@@ -152,6 +152,23 @@ def test_only_a_close_choice_is_looked_at_again():
   assert looks == [1, 3]
 
 
+def test_a_number_is_not_made_up_with_other_things_or_repeats():
+  assert meant([Drawn("dog", 60), Drawn("man", 200)], "the two dogs") == [0]
+  assert meant(ROW[:2], "a dog and another dog") == [0, 1]
+  dogs = [Drawn("dog", 60, 40, scale=0.8), Drawn("dog", 160), Drawn("dog", 260)]
+  video = film(dogs, 90)
+  video[15:75] = film(dogs[::2])  # the middle one hides
+  referents = answer(video, "the three dogs").referents
+  assert len({each.mask.box for each in referents}) == 3
+
+
+def test_an_object_that_comes_late_can_be_named_by_its_place():
+  dogs = [Drawn("dog", 60), Drawn("dog", 250)]
+  video = np.concatenate([film(dogs[:1], 45), film(dogs, 15)])
+  (referent,) = answer(video, "the dog on the right").referents
+  assert referent.mask.box == tuple(dogs[1].box(0))
+
+
 def test_a_tiny_object_is_found_in_enlarged_parts():
   things = [Drawn("dog", 60), Drawn("ball", 250, 150, scale=3 / 7)]
   assert meant(things, "the ball", frames=3) == [1]

@@ -13,7 +13,7 @@ from rvos_jax.models.siglip import load_siglip
   ("size", "dtype", "tolerance"),
   [
     (32, jnp.float32, 1e-5),
-    (27, jnp.float32, 1e-5),  # three patches, and pixels left over
+    (35, jnp.float32, 1e-5),  # pixels left over
     (32, jnp.bfloat16, 2e-2),
   ],
 )
@@ -29,7 +29,7 @@ def test_a_random_model_matches_the_reference(
   )
   with torch.inference_mode():
     expected = transformers.SiglipModel.from_pretrained(tiny_siglip)(
-      torch.tensor(ids), **pixels, interpolate_pos_encoding=True
+      torch.tensor(ids), **pixels
     )
   model = load_siglip(files, dtype=dtype)
   pictures, texts = model.embed_images(images), model.embed_text(ids)

@@ -18,7 +18,10 @@ Cues = dict[str, Float[np.ndarray, " c"]]
 
 class Ranker(Protocol):
   def __call__(self, candidates: Candidates) -> Cues:
-    """Returns named log-likelihoods. It is asked again after each close-up."""
+    """Returns named log-likelihoods. It is asked again after close-ups.
+
+    A cue named "place" does not keep a candidate from getting a close-up.
+    """
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -49,7 +52,7 @@ class WeightedCues:
       relation=relation.relation(candidates),
     )
     # "The left dog" is left of the other things that fit the rest as well.
-    rest = np.sum([np.zeros(len(candidates)), *cues.values()], axis=0)
+    rest = sum(cues.values(), np.zeros(len(candidates)))
     return cues | self._weigh(place=place.place(candidates, rest))
 
   def _weigh(self, **cues: Float[np.ndarray, " c"] | None) -> Cues:

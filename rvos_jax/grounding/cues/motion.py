@@ -48,6 +48,7 @@ def _is_moving(candidates: Candidates) -> Cue:
   weights = candidates.scores[:, :-1] + 1e-12
   speeds = candidates.effort[:, :-1] / gaps
   speed = np.average(speeds, axis=1, weights=weights)
+  speed[~candidates.seen[:, :-1].any(axis=1)] = _SLOW  # never measured
   return _DOUBT + (1 - 2 * _DOUBT) * speed**2 / (speed**2 + _SLOW**2)
 
 

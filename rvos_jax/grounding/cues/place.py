@@ -19,6 +19,7 @@ _DOUBT = 0.02
 _VAGUE_DOUBT = 0.4  # "the big dog" need not be the biggest
 # A candidate whose other cues are this far below the best counts as half.
 _HALF_LIKE = 1.8
+_BRIEF = 0.2  # a track with less of the frames' weight loses in proportion
 # Differences that are too small to speak of.
 _SAME_POSITION = 0.02
 _SAME_LOG_SIZE = 0.08
@@ -41,15 +42,15 @@ def place(candidates: Candidates, rest: Cue) -> Cue | None:
   counts = expit(2.5 * (fit + _HALF_LIKE)) * is_own_object
   # [c, j, k]: the chance that j is one of the others, for c on key frame k.
   others = (counts * (1 - candidates.overlap))[..., None] * candidates.together
-  # A place means most on frames that show all the like objects.
-  company = (counts[:, None] * candidates.seen).sum(axis=0)
-  weights = candidates.moments * company**2 + 1e-12
-  weights = weights / weights.sum() * candidates.seen
-  weights /= weights.sum(axis=1, keepdims=True).clip(0.5)
+  present = counts[:, None] * candidates.seen
   total = np.zeros(len(candidates))
   for wanted in candidates.thing.places:
     chance = _chance(wanted, candidates, others)
-    chance = (chance * weights).sum(axis=1)
+    # The speaker saw a frame with all the like objects, one of them in place.
+    weights = candidates.moments * present.sum(axis=0) ** 2
+    weights = weights * (present * chance).max(axis=0) + 1e-12
+    weights = weights / weights.sum() * candidates.seen
+    chance = (chance * weights).sum(axis=1) / weights.sum(axis=1).clip(_BRIEF)
     total += np.log((_VAGUE_DOUBT if wanted.is_vague else _DOUBT) + chance)
   return total
 

@@ -34,7 +34,9 @@ def _chance(kind: str, candidates: Candidates, ranking: Ranking) -> Cue:
     return 4 * np.prod(list(sides), axis=0)
   own, other = candidates.boxes[:, None], ranking.candidates.boxes
   # In "the dog behind the other dog", no dog is behind itself.
-  is_other = ranking.candidates.seen & (boxes.iou(own, other) < 0.7)
+  is_other = ranking.candidates.seen & (
+    boxes.iou(own, other) < boxes.SAME_OBJECT
+  )
   weights = ranking.probabilities[:, None] * is_other
   holds = (weights * _holds(kind, own, other)).sum(axis=1)
   return candidates.mean(holds / weights.sum(axis=1).clip(0.5))

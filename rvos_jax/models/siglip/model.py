@@ -43,7 +43,7 @@ class Siglip(nnx.Module):
   def embed_images(
     self, images: UInt8[Array | np.ndarray, "n size size 3"]
   ) -> Float[Array, "n e"]:
-    """Reads RGB at the config's `image_size`, or any multiple of the patch."""
+    """Reads RGB at the config's `image_size`."""
     return _embed_images(self.image_tower, images)
 
   def embed_text(self, ids: Int[np.ndarray, "n l"]) -> Float[Array, "n e"]:

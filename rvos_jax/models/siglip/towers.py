@@ -11,7 +11,6 @@ from rvos_jax.layers.convolution import to_patches
 from rvos_jax.layers.dense import Dense, Mlp
 from rvos_jax.layers.norm import LayerNorm, unit
 from rvos_jax.models.encoder import Encoder
-from rvos_jax.models.sam2.hiera import _bicubic
 from rvos_jax.models.siglip.config import TextConfig, VisionConfig
 
 
@@ -30,20 +29,10 @@ class ImageTower(nnx.Module):
     self.head = _AttentionPool(config, rngs=rngs)
 
   def __call__(self, pixels: Float[Array, "n s s 3"]) -> Float[Array, "n e"]:
-    grid = pixels.shape[1] // self.patch_size
-    side = grid * self.patch_size  # So400m's 14 does not divide its 384
+    side = self.grid * self.patch_size  # So400m's 14 does not divide its 384
     patches = to_patches(pixels[:, :side, :side], self.patch_size)
-    x = self.patch_embedding(patches) + self._positions(grid)
-    return unit(self.head(self.encoder(rearrange(x, "n h w d -> n (h w) d"))))
-
-  def _positions(self, grid: int) -> Float[Array, "grid grid d"]:
-    trained = self.position_embedding[...].reshape(self.grid, self.grid, -1)
-    if grid == self.grid:
-      return trained
-    resize = _bicubic(self.grid, grid)
-    return jnp.einsum(
-      "yh,xw,hwd->yxd", resize, resize, trained, precision="highest"
-    )
+    x = rearrange(self.patch_embedding(patches), "n h w d -> n (h w) d")
+    return unit(self.head(self.encoder(x + self.position_embedding[...])))
 
 
 class TextTower(nnx.Module):
