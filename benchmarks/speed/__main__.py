@@ -7,6 +7,8 @@ data or time is only marked.
 import argparse
 import json
 import pathlib
+import re
+import signal
 import sys
 import tempfile
 import time
@@ -47,6 +49,20 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     default=[768],
     help="the peer's input sizes, beside the presets that use a window",
   )
+  add("--frames", type=int, help="cuts the video short, for a quick look")
+  add(
+    "--lengths",
+    type=int,
+    nargs="+",
+    default=Options.lengths,
+    help="in frames, for the row `length`",
+  )
+  add(
+    "--sides",
+    type=re.compile,
+    default="",
+    help="runs only sides whose 'CASE: NAME' has this regular expression",
+  )
   add("--minutes", type=float, help="marks what is not done by then")
   add("--side-seconds", type=float, help="stops a side that takes longer")
   args = parser.parse_args(arguments)
@@ -54,6 +70,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.error(f"no row {min(unknown)!r}: use {', '.join(row_names())}")
   if args.json and not args.json.parent.is_dir():
     parser.error(f"no folder {args.json.parent}")
+  if any(size <= 0 or size % 32 for size in args.peer_sizes):
+    parser.error("--peer-sizes must be multiples of 32")
   return args
 
 
@@ -97,9 +115,13 @@ def run(args: argparse.Namespace, scratch: pathlib.Path) -> bool:
     video=args.video,
     sentence=args.sentence,
     peer_sizes=tuple(args.peer_sizes),
+    frames=args.frames,
+    lengths=tuple(args.lengths),
   )
   deadline = args.minutes and start + 60 * args.minutes
-  suite = Suite(options, machine["rates"], deadline, args.side_seconds)
+  suite = Suite(
+    options, machine["rates"], deadline, args.side_seconds, args.sides
+  )
   rows = {}
   for row in args.rows or row_names():
     rows[row] = suite.run(row)
@@ -119,4 +141,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+  # So that a scheduler's SIGTERM also stops the side, and removes the files.
+  signal.signal(signal.SIGTERM, signal.default_int_handler)
   sys.exit(main())

@@ -40,5 +40,6 @@ def _count_equation(equation: Any) -> int:
     return terms * equation.outvars[0].aval.size // spread
   inner = [_count(jaxpr) for jaxpr in jaxprs_in_params(params)]
   if name == "cond":
-    return min(inner)
+    # Branches for each platform do the same work, but some in opaque kernels.
+    return max(inner) if params.get("branches_platforms") else min(inner)
   return sum(inner) * (params["length"] if name == "scan" else 1)

@@ -1,12 +1,15 @@
 """What a side uses in its own process. It needs only NumPy."""
 
 import dataclasses
+import os
 import statistics
 import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+START_VARIABLE = "SPEED_SIDE_START"
 
 
 class CannotRunError(Exception):
@@ -21,6 +24,11 @@ class Measurement:
   flops: float | None = None  # done in `seconds`; a multiply-add is two
   dtype: str = "float32"  # of the matrix products
   notes: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+
+def seconds_since_start() -> float:
+  """Since this side's process was started, so with all its imports."""
+  return time.time() - float(os.environ[START_VARIABLE])
 
 
 def seconds_of(call: Callable[[], object]) -> float:

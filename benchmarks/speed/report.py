@@ -38,14 +38,21 @@ def as_text(title: str, case: Entry) -> str:
     lines.append(f"  {side['name']:{width}}{_figures(side)}")
     notes = side.get("notes", {}).items()
     lines += [f"    {name}: {_text(value)}" for name, value in notes]
-  for ratio in case["ratios"]:
-    verdict = {True: ", agrees", False: ", DISAGREES", None: ""}
-    lines.append(
-      f"  {ratio['ours']} is {_text(ratio['warm'], '.2f')}x as fast as"
-      f" {ratio['peer']} (cold {_text(ratio['cold'], '.2f')}x); difference"
-      f" {_text(ratio['difference'], '.2g')}{verdict[ratio['agrees']]}"
+  return "\n".join([*lines, *map(_ratio_line, case["ratios"])])
+
+
+def _ratio_line(ratio: Entry) -> str:
+  parts = [
+    f"{ratio[state]:.2f}x as fast {state}"
+    for state in ("warm", "cold")
+    if ratio[state]
+  ]
+  if ratio["difference"] is not None:
+    verdict = {True: "agrees", False: "DISAGREES", None: "not checked"}
+    parts.append(
+      f"difference {ratio['difference']:.2g} ({verdict[ratio['agrees']]})"
     )
-  return "\n".join(lines)
+  return f"  [{ratio['ours']}] beside [{ratio['peer']}]: {', '.join(parts)}"
 
 
 def _describe(

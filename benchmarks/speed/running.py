@@ -13,7 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.speed.measuring import CannotRunError, Measurement
+from benchmarks.speed.measuring import (
+  START_VARIABLE,
+  CannotRunError,
+  Measurement,
+)
 from benchmarks.speed.side import Options, Side
 
 _ROOT = pathlib.Path(__file__).parents[2]
@@ -120,6 +124,7 @@ def _environment(cache: pathlib.Path) -> dict[str, str]:
     "HF_HOME": str(pathlib.Path(usual, "huggingface")),
     **os.environ,
     "PYTHONPATH": os.pathsep.join(paths),
+    START_VARIABLE: str(time.time()),
     "XDG_CACHE_HOME": str(cache),
     "TORCHINDUCTOR_CACHE_DIR": str(cache / "inductor"),
     "TRITON_CACHE_DIR": str(cache / "triton"),

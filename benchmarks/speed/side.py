@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.speed.measuring import Measurement
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options:
@@ -20,6 +22,8 @@ class Options:
   video: str
   sentence: str
   peer_sizes: tuple[int, ...]
+  frames: int | None = None  # cuts that video short
+  lengths: tuple[int, ...] = (12, 120)
 
 
 def relative_error(output: np.ndarray, reference: np.ndarray) -> float:
@@ -33,7 +37,8 @@ class Side:
   """One way to do a case's work. Ours are compared with each of its peers.
 
   Sides run in the order yielded, so one may read files that an earlier one
-  wrote. One that repeats an earlier side's call reuses that measurement.
+  wrote. One that repeats an earlier side's function and arguments reuses that
+  measurement.
   """
 
   case: str  # the work and its unit, such as "480p, seconds a frame"
@@ -49,4 +54,4 @@ class Side:
   cache: str | None = None
   environment: Mapping[str, str] = dataclasses.field(default_factory=dict)
   # Reads another figure from the measurement, so that one run serves two rows.
-  view: Callable[[Any], Any] = lambda measurement: measurement
+  view: Callable[[Measurement], Measurement] = lambda same: same

@@ -14,13 +14,17 @@ from benchmarks.speed.measuring import CannotRunError
 from benchmarks.speed.running import Outcome, run_side
 from benchmarks.speed.side import Options, Side
 
+# What a run that is short of time does first.
+_FIRST = ("tracker", "sentences", "first_mask", "file_to_masks")
+
 
 def row_names() -> list[str]:
   """Reads the sources, since no one Python can import every module here."""
   paths = sorted(pathlib.Path(__file__).parent.glob("*.py"))
-  return [
+  found = [
     p.stem for p in paths if re.search(r"(?m)^def sides\(", p.read_text())
   ]
+  return list(dict.fromkeys([*_FIRST, *found]))
 
 
 @dataclasses.dataclass
@@ -29,6 +33,7 @@ class Suite:
   rates: Mapping[str, float]
   deadline: float | None = None  # on `time.monotonic`
   side_limit: float | None = None  # seconds
+  wanted: re.Pattern[str] | str = ""  # in "case: name"
   _done: dict[str, Outcome] = dataclasses.field(default_factory=dict)
 
   def run(self, row: str) -> dict[str, report.Entry]:
@@ -47,7 +52,8 @@ class Suite:
       self._limit()
       module = importlib.import_module(f"benchmarks.speed.{row}")
       for side in module.sides(self.options):
-        yield side, self._outcome(side)
+        if re.search(self.wanted, f"{side.case}: {side.name}"):
+          yield side, self._outcome(side)
     except (CannotRunError, ModuleNotFoundError) as error:
       yield rest, Outcome(reason=str(error))
     except Exception as error:

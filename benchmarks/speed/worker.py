@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import json
 import pathlib
+import re
 import resource
 import sys
 import traceback
@@ -14,12 +15,8 @@ from benchmarks.speed.measuring import CannotRunError, Measurement
 
 
 def peak_memory() -> dict[str, float]:
-  """In gigabytes. A side that runs a command is charged with its memory."""
-  resident = max(
-    resource.getrusage(whose).ru_maxrss
-    for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-  )
-  peaks = {"host": resident * (1 if sys.platform == "darwin" else 1024)}
+  """In gigabytes, of this process alone."""
+  peaks = {"host": _peak_resident_bytes()}
   if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
     peaks["device"] = torch.cuda.max_memory_allocated()
   elif (jax := sys.modules.get("jax")) and (
@@ -27,6 +24,17 @@ def peak_memory() -> dict[str, float]:
   ):
     peaks["device"] = statistics["peak_bytes_in_use"]
   return {place: peak / 1e9 for place, peak in peaks.items()}
+
+
+def _peak_resident_bytes() -> int:
+  # Linux's `ru_maxrss` starts from the size of the parent.
+  status = pathlib.Path("/proc/self/status")
+  if status.exists() and (
+    found := re.search(r"VmHWM:\s*(\d+)", status.read_text())
+  ):
+    return int(found[1]) * 1024
+  peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+  return peak * (1 if sys.platform == "darwin" else 1024)
 
 
 def main(function: str, arguments: str, folder: str) -> None:
