@@ -48,7 +48,7 @@ class Tracker:
       torch.set_float32_matmul_precision("high")  # as JAX has it
     config = transformers.Sam2VideoConfig.from_pretrained(weights)
     set_input_size(config, side or config.image_size)
-    # Weights that are stored in `dtype` are faster than autocast.
+    # As fast as autocast on a CPU, and it spares a GPU the casts.
     self.model = transformers.Sam2VideoModel.from_pretrained(
       weights, config=config, dtype=getattr(torch, dtype)
     ).to(device)
