@@ -41,7 +41,8 @@ def bare_image(tmp_path, monkeypatch):
 def test_a_bare_image_times_the_tracker_and_marks_the_rest(
   bare_image, tmp_path, monkeypatch
 ):
-  # These two only spare the test some seconds.
+  # These three only spare the test some seconds.
+  monkeypatch.setenv("OMP_WAIT_POLICY", "PASSIVE")
   monkeypatch.setenv("XLA_FLAGS", "--xla_backend_optimization_level=0")
   monkeypatch.setattr(
     inputs,

@@ -16,9 +16,10 @@ def there_and_back(folder: str | pathlib.Path) -> Iterator[pathlib.Path]:
   return itertools.cycle([*paths, *reversed(paths[1:-1])])
 
 
-def read_frames(folder: str, count: int, *, first: int = 0) -> list[np.ndarray]:
-  paths = itertools.islice(there_and_back(folder), first, first + count)
-  return [np.array(Image.open(path).convert("RGB")) for path in paths]
+def read_frames(folder: str, count: int) -> list[np.ndarray]:
+  paths = list(itertools.islice(there_and_back(folder), count))
+  read = {path: np.array(Image.open(path).convert("RGB")) for path in {*paths}}
+  return [read[path] for path in paths]
 
 
 def read_masks(folder: pathlib.Path) -> np.ndarray:

@@ -9,6 +9,7 @@ from benchmarks.speed import clips, inputs
 from benchmarks.speed.measuring import Measurement
 from benchmarks.speed.side import Options, Side
 
+CACHE = "segmenting"
 _LARGE = {"tiny": (384, 216), "full": (3840, 2160)}
 _LARGE_FRAMES = 8
 
@@ -36,7 +37,9 @@ def whole_runs(options: Options) -> Iterator[Side]:
   if options.random_weights:
     case += " (random weights choose among other candidates than real ones)"
   side = functools.partial(segmenting, options, case=case, video=video)
-  yield dataclasses.replace(side(name="rvos, cold cache"), view=_as_cold)
+  yield dataclasses.replace(
+    side(name="rvos, cold cache"), empties_cache=True, view=_as_cold
+  )
   yield side(name="rvos, warm cache")
   yield dataclasses.replace(
     side(name="transformers"), function="peer_segmenting:segment", is_peer=True
@@ -58,7 +61,7 @@ def segmenting(
     name=name,
     function="segmenting:segment",
     arguments=arguments,
-    cache="segmenting",
+    cache=CACHE,
     # The two choose in different ways, so J is the check.
     difference=clips.mask_difference,
     tolerance=None,

@@ -28,7 +28,6 @@ from rvos_jax.tracking.seed import as_points
 
 _HAS_OPENCV = importlib.util.find_spec("cv2") is not None
 _LONG_VIDEO = np.int32(1000)
-_DISTINCT_FRAMES = 90
 
 # For one moment: a frame of each video, or a mask of each track.
 Frames = Sequence[np.ndarray]
@@ -124,12 +123,9 @@ def steady(
   must_look_once: bool,
 ) -> Measurement:
   count = 1 + warm_up + timed
-  clip = clips.read_frames(frames, min(count + videos, _DISTINCT_FRAMES))
+  clip = clips.read_frames(frames, count + videos - 1)
   # Each video is the same clip, a frame later than the last.
-  first, *later = (
-    [clip[(moment + video) % len(clip)] for video in range(videos)]
-    for moment in range(count)
-  )
+  first, *later = (clip[moment : moment + videos] for moment in range(count))
   is_cpu = jax.default_backend() == "cpu"
   batch_size = 1 if is_cpu and videos == 1 else BATCH_SIZES[-1]
   tracker = Tracker(weights, preset, dtype, batch_size)

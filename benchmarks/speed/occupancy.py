@@ -5,12 +5,15 @@ import functools
 import os
 import pathlib
 import sys
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+import cv2
 import jax
+import numpy as np
 
 _JITTED = type(jax.jit(lambda: None))
 _COMPILED = "/jax/core/compile/backend_compile_duration"
@@ -20,6 +23,7 @@ class Occupancy:
   """Watches the jitted functions of the modules of rvos_jax imported so far.
 
   A call occupies the device from its dispatch until a thread sees its result.
+  Make it before JAX first computes anything.
   """
 
   def __init__(self) -> None:
@@ -27,7 +31,9 @@ class Occupancy:
     self._calls: list[tuple[float, float, Future[float]]] = []
     self._last_compiled = 0.0
     self._is_inside = False
-    self.preparing_processor = 0.0  # the callers' CPU seconds in first calls
+    self._calling = self._preparing = 0.0  # the callers' own CPU seconds
+    cv2.resize(np.zeros((9, 9), np.uint8), (999, 999))  # starts its threads
+    self._early_threads = set(_thread_seconds())
     jax.monitoring.register_event_duration_secs_listener(self._on_event)
     for name, module in list(sys.modules.items()):
       if name.startswith("rvos_jax."):
@@ -42,6 +48,21 @@ class Occupancy:
       running.append((dispatched, done.result()))
       both.append((called, done.result()))
     return _covered(running), _covered(both) - _covered(running)
+
+  def processor_seconds(self) -> tuple[float, float] | None:
+    """CPU time so far outside the networks, and in them.
+
+    On a CPU, work that hides behind the networks still takes their cores. XLA's
+    threads are those that came later and are not Python's. Decoders and
+    encoders end theirs, so ask when none is open.
+    """
+    if not self._early_threads:
+      return None
+    others = self._early_threads | {t.native_id for t in threading.enumerate()}
+    inside = self._calling + sum(
+      seconds for tid, seconds in _thread_seconds().items() if tid not in others
+    )
+    return time.process_time() - self._preparing - inside, inside
 
   def _on_event(self, event: str, *_: Any, **__: Any) -> None:
     if event == _COMPILED:  # or read from the cache
@@ -59,7 +80,9 @@ class Occupancy:
       finally:
         self._is_inside = False
       if self._last_compiled > called:
-        self.preparing_processor += time.thread_time() - processor
+        self._preparing += time.thread_time() - processor
+      else:
+        self._calling += time.thread_time() - processor
       done = self._watcher.submit(_ready_at, jax.tree.leaves(result))
       self._calls.append((called, max(called, self._last_compiled), done))
       return result
@@ -67,18 +90,15 @@ class Occupancy:
     return call
 
 
-def processor_seconds_outside_xla() -> float | None:
-  """On a CPU, work that hides behind the networks still takes their cores."""
-  threads = list(pathlib.Path("/proc/self/task").glob("*/stat"))
-  ticks = 0
-  for path in threads:
+def _thread_seconds() -> dict[int, float]:
+  """The CPU time of each living thread, where Linux tells it."""
+  seconds = {}
+  for path in pathlib.Path("/proc/self/task").glob("*/stat"):
     with contextlib.suppress(OSError):
-      name, _, fields = path.read_text().rpartition(")")
-      if "XLA" in name:
-        ticks += sum(map(int, fields.split()[11:13]))  # user and system
-  if not ticks:
-    return None
-  return time.process_time() - ticks / os.sysconf("SC_CLK_TCK")
+      user, system = path.read_text().rpartition(")")[2].split()[11:13]
+      ticks = int(user) + int(system)
+      seconds[int(path.parent.name)] = ticks / os.sysconf("SC_CLK_TCK")
+  return seconds
 
 
 def _ready_at(arrays: list[jax.Array]) -> float:

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import pathlib
+import shutil
 import signal
 import subprocess
 import sys
@@ -42,6 +43,8 @@ def run_side(
 ) -> Outcome:
   folder = pathlib.Path(tempfile.mkdtemp(dir=scratch))
   cache = scratch / "caches" / (side.cache or folder.name)
+  if side.empties_cache:
+    shutil.rmtree(cache, ignore_errors=True)
   command = [
     peer_python if side.is_peer else sys.executable,
     *("-m", "benchmarks.speed.worker", side.function),

@@ -3,15 +3,13 @@
 Following is timed as in `tracker`, whose runs serve for one object.
 """
 
-import dataclasses
 from collections.abc import Iterator
 
-from benchmarks.speed import inputs, tracker
-from benchmarks.speed.measuring import Measurement
+from benchmarks.speed import file_to_masks, inputs, tracker
 from benchmarks.speed.side import Options, Side
 
 _COUNTS = 1, 4, 16
-_THINGS = "person", "bike", "tree", "helmet"
+_THINGS = "person", "bike", "tree", "helmet", "shirt", "wheel"
 _FORMS = "the {}", "the {} on the left", "a green {}", "the largest {}"
 _CHOOSING_FRAMES = 8
 
@@ -19,8 +17,7 @@ _CHOOSING_FRAMES = 8
 def sides(options: Options) -> Iterator[Side]:
   for count in _COUNTS:
     case = f"following {count}, {inputs.describe(options)}, seconds a frame"
-    side = tracker.ours(options, case, "default", objects=count)
-    yield dataclasses.replace(side, view=_warm_only)
+    yield tracker.ours(options, case, "default", objects=count)
     yield from tracker.smaller_peers(options, case, count)
 
   models = inputs.models(options)
@@ -32,13 +29,9 @@ def sides(options: Options) -> Iterator[Side]:
     function="segmenting:choose",
     arguments={
       "video": inputs.video_file(options, frames),
-      "sentences": [options.sentence, *others],
+      "sentences": [others.pop(), options.sentence, *others],
       "counts": _COUNTS,
       "models": models,
     },
+    cache=file_to_masks.CACHE,
   )
-
-
-def _warm_only(run: Measurement) -> Measurement:
-  """These runs share a compilation cache."""
-  return dataclasses.replace(run, cold_seconds=None)

@@ -52,6 +52,7 @@ class Side:
   tolerance: float | None = 1e-3
   # Sides that give one name share a compilation cache. Others start with none.
   cache: str | None = None
+  empties_cache: bool = False  # so that it is cold, whatever ran before
   environment: Mapping[str, str] = dataclasses.field(default_factory=dict)
   # Reads another figure from the measurement, so that one run serves two rows.
   view: Callable[[Measurement], Measurement] = lambda same: same

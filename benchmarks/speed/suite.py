@@ -15,7 +15,7 @@ from benchmarks.speed.running import Outcome, run_side
 from benchmarks.speed.side import Options, Side
 
 # What a run that is short of time does first.
-_FIRST = ("tracker", "sentences", "first_mask", "file_to_masks")
+_FIRST = ("tracker", "first_mask", "file_to_masks", "sentences")
 
 
 def row_names() -> list[str]:
@@ -47,13 +47,14 @@ class Suite:
     }
 
   def _outcomes(self, row: str) -> Iterator[tuple[Side, Outcome]]:
-    rest = Side(case="not run", name=row, function="")
+    rest = Side(case="not run", name="this row", function="")
     try:
       self._limit()
       module = importlib.import_module(f"benchmarks.speed.{row}")
       for side in module.sides(self.options):
         if re.search(self.wanted, f"{side.case}: {side.name}"):
           yield side, self._outcome(side)
+          rest = dataclasses.replace(rest, name="the rest of this row")
     except (CannotRunError, ModuleNotFoundError) as error:
       yield rest, Outcome(reason=str(error))
     except Exception as error:

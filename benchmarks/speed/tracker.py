@@ -64,12 +64,18 @@ def ours(
     "videos": videos,
     "must_look_once": options.random_weights,
   }
+  # Runs of several tracks use what the run of one compiled.
+  is_alone = objects == videos == 1
   return Side(
     case=case,
     name=f"rvos {preset}, {dtype}",
     function="following:steady",
     arguments=arguments,
     cache=f"{preset} {dtype}",
+    empties_cache=is_alone,
+    view=lambda run: (
+      run if is_alone else dataclasses.replace(run, cold_seconds=None)
+    ),
     difference=clips.mask_difference,
     tolerance=None,
   )
@@ -114,7 +120,10 @@ def _shared(
   if options.size == "tiny":
     warm_up, timed = 1, 2
   elif options.platform == "cpu":
-    warm_up, timed = 1, max((16 if is_quick else 3) // objects, 2)
+    warm_up, timed = (
+      1,
+      max(16 // objects, 2) if is_quick else max(3 // objects, 1),
+    )
   else:
     # CUDA graphs are recorded on their third call.
     warm_up, timed = 4, 256 if is_quick else 32
