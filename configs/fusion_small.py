@@ -1,4 +1,16 @@
-"""A small fusion network from a CPU, on two thirds of some J-HMDB clips."""
+"""A small fusion network from a CPU, on two thirds of some J-HMDB clips.
+
+  python benchmarks/fusion_split.py JHMDB SPLIT
+  rvos prepare jhmdb --root SPLIT/train --data-dir DATA --flow dis
+  rvos train fusion_small --workdir runs/small --config.data_dir=DATA
+
+Hardware: a CPU, for about 12 core-minutes.
+Aim: mean IoU of 0.39 on the held-out third of 76 clips. The paper has no such
+run; docs/fusion-training.md gives ours.
+
+To fit that time it departs from the paper: a frozen ResNet-18, a narrow random
+one for motion, a Bi-LSTM, a small canvas, and more augmentation.
+"""
 
 import ml_collections
 
@@ -34,7 +46,6 @@ def get_config() -> ml_collections.ConfigDict:
       shift=0.2,
       mirror=True,
     ),
-    # At 2e-3 the decoder, which has no norms, grows to drown its fine levels.
     learning_rate=6e-4,
     num_steps=700,
     batch_size=8,

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -83,8 +84,18 @@ def test_the_papers_rate_falls_at_steps_25000_and_28000():
   np.testing.assert_allclose(rates, [2e-5, 2e-5, 2e-6, 2e-6, 2e-7], rtol=1e-6)
 
 
+# The paper's sizes with fewer repeated blocks, which trace in a third the time.
+SHALLOW = {
+  "network.appearance.depth": "18",
+  "network.motion.depth": "18",
+  "network.text.bert.num_hidden_layers": "1",
+  "network.transformer_layers": "1",
+}
+
+
 def test_the_papers_config_lowers_for_a_tpu_pod():
-  task = load_task("fusion_a2d", {"batch_size": "64"})
+  keys = {} if os.environ.get("RVOS_TEST_FULL_DEPTH") else SHALLOW
+  task = load_task("fusion_a2d", keys | {"batch_size": "64"})
 
   def rows(dtype, *shape):
     return jax.ShapeDtypeStruct((1, 64, *shape), dtype)
@@ -94,8 +105,9 @@ def test_the_papers_config_lowers_for_a_tpu_pod():
   batch = Example(clip, clip, *tokens, rows(bool, 320, 320))
   exported = runs.lower_for_tpu(task, batch, (8, 8))
   assert (exported.platforms, exported.nr_devices) == (("tpu",), 64)
-  # The ResNets have 140 convolutions, and nearly all have two gradients.
-  assert exported.mlir_module().count("stablehlo.convolution") > 420
+  # Nearly all of the ResNets' convolutions have two gradients.
+  least = 3 * sum(each.depth for each in task.network.backbones.values())
+  assert exported.mlir_module().count("stablehlo.convolution") > least
 
 
 def test_the_step_imports_on_a_bare_accelerator_image():
