@@ -44,7 +44,14 @@ def check_output(
     if folder.is_dir():
       with _locked(folder):
         _check_contents(folder, overwrite, source)
-      return
+    else:
+      check_writable(folder)
+
+
+def check_writable(folder: pathlib.Path) -> None:
+  """Raises `OutputError` unless `folder` takes new files, or can be made."""
+  folder = folder.absolute()
+  with writing_to(folder):
     nearest = next(
       path
       for path in (folder, *folder.parents)

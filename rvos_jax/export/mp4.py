@@ -18,6 +18,8 @@ from av.video.reformatter import (
 from rvos_jax.video import Frame, Video
 
 _TICKS_PER_SECOND = 90_000
+# Above this many pixels, encoding would take as long as tracking.
+_LARGE_FRAME = 2560 * 1440
 
 
 @contextlib.contextmanager
@@ -49,8 +51,10 @@ def mp4_writer(
         container.mux(packet)
 
     def write(pixels: Frame) -> None:
+      if np.any(padding):
+        pixels = np.pad(pixels, padding, "edge")
       frame = scaler.reformat(
-        av.VideoFrame.from_ndarray(np.pad(pixels, padding, "edge"), "rgb24"),
+        av.VideoFrame.from_ndarray(pixels, "rgb24"),
         format=stream.pix_fmt,
         dst_colorspace=Colorspace.ITU709,
         dst_color_range=ColorRange.MPEG,
@@ -65,11 +69,13 @@ def mp4_writer(
 def _add_stream(
   container: av.container.OutputContainer, like: Video
 ) -> av.VideoStream:
+  is_large = like.height * like.width > _LARGE_FRAME
+  preset = "ultrafast" if is_large else "veryfast"
   stream = container.add_stream(
     "libx264",
     rate=max(round(len(like) / like.duration), 1),
     # With B-frames, a variable rate can cost the last frames their place.
-    options={"preset": "veryfast", "crf": "20", "bf": "0"},
+    options={"preset": preset, "crf": "20", "bf": "0"},
   )
   stream.height = like.height + like.height % 2
   stream.width = like.width + like.width % 2

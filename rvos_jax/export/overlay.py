@@ -52,9 +52,10 @@ def paint_mask(
     borderType=cv2.BORDER_CONSTANT,
     borderValue=(0,),
   )
-  solid = np.tile(colour, (*inside.shape, 1))
+  # NumPy is several times slower at broadcasting over three channels.
+  solid = cv2.repeat(np.tile(colour, (1, inside.shape[1], 1)), len(inside), 1)
   cv2.copyTo(cv2.addWeighted(region, 0.5, solid, 0.5, 0), core, solid)
-  np.copyto(region, solid, where=mask.pixels[..., None])
+  cv2.copyTo(solid, inside, region)
 
 
 def _paint_caption(canvas: Frame, ink: Ink, place: Box, colour: Colour) -> None:

@@ -23,15 +23,7 @@ def write_summary(
   summary = {
     "format_version": FORMAT_VERSION,
     "rvos_jax_version": rvos_jax.__version__,
-    "video": {
-      "source": video.source,
-      "width": video.width,
-      "height": video.height,
-      "frames": len(video),
-      "duration": round(video.duration, 6),
-      "names": video.names,
-      "times": video.times.round(6).tolist(),
-    },
+    "video": _facts(video),
     "settings": dict(settings),
     "explained": is_explained,
     "objects": [
@@ -67,6 +59,42 @@ def read_contents(path: pathlib.Path) -> Contents | None:
     case {"rvos_jax_version": _, "video": {"names": list(names)}}:
       return Contents(names, summary.get("explained", False))
   return None
+
+
+def find_difference(
+  path: pathlib.Path,
+  video: Video,
+  sentences: Sequence[str | None],
+  settings: Mapping[str, Any] | None,
+) -> str | None:
+  """Names what a summary answers in place of this request, if anything.
+
+  Settings are compared only if they are given.
+  """
+  summary = json.loads(path.read_bytes())
+  if summary["video"] != _as_read(_facts(video)):
+    return "another video"
+  if [each["sentence"] for each in summary.get("objects", ())] != [*sentences]:
+    return "other sentences"
+  if settings is not None and summary.get("settings") != _as_read({**settings}):
+    return "other settings"
+  return None
+
+
+def _as_read(value: Any) -> Any:
+  return json.loads(_render(value))
+
+
+def _facts(video: Video) -> dict[str, Any]:
+  return {
+    "source": video.source,
+    "width": video.width,
+    "height": video.height,
+    "frames": len(video),
+    "duration": round(video.duration, 6),
+    "names": video.names,
+    "times": video.times.round(6).tolist(),
+  }
 
 
 def _sightings(result: ObjectResult | TrackResult) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import contextlib
 import os
 import pathlib
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 from PIL import Image
 
@@ -25,6 +25,8 @@ from rvos_jax.export.summary import write_summary
 from rvos_jax.results import FrameResult, ObjectLog, ObjectResult
 from rvos_jax.video import Video
 
+T = TypeVar("T")
+
 
 def write_result(
   out: str | os.PathLike[str],
@@ -40,8 +42,8 @@ def write_result(
   Args:
     out: The output folder.
     video: What was segmented.
-    frames: One for each frame of `video`, in order. Each is encoded on another
-      thread while the next is computed.
+    frames: One for each frame of `video`, in order. Each is encoded on other
+      threads while the next is computed.
     settings: What to record about the run.
     overwrite: Whether to replace an earlier result in `out`.
     explain: Whether to draw the candidates too, in `explanation.png`.
@@ -58,19 +60,25 @@ def write_result(
     drafting(folder, overwrite=overwrite, source=video.source) as draft,
     contextlib.ExitStack() as writers,
   ):
-    write_overlay = writers.enter_context(mp4_writer(draft / OVERLAY, video))
 
-    def write(frame: FrameResult) -> None:
-      with writing_to(folder):
-        write_labels(draft / MASKS / f"{frame.name}.png", frame.labels)
-        write_overlay(draw_overlay(frame))
+    def stage(work: Callable[[T], None]) -> Callable[[T], None]:
+      """A thread each, so that the slowest sets the pace and not their sum."""
+      return writers.enter_context(in_background(writing_to(folder)(work)))
 
-    submit = writers.enter_context(in_background(write))
+    def write_masks(frame: FrameResult) -> None:
+      write_labels(draft / MASKS / f"{frame.name}.png", frame.labels)
+
+    def write_overlay(frame: FrameResult) -> None:
+      encode(draw_overlay(frame))
+
+    encode = stage(writers.enter_context(mp4_writer(draft / OVERLAY, video)))
+    outputs = stage(write_masks), stage(write_overlay)
     for name, frame in zip(video.names, frames, strict=True):
       if frame.name != name:
         raise ValueError(f"expected frame {name}, not {frame.name}")
       log.add(frame)
-      submit(frame)
+      for submit in outputs:
+        submit(frame)
     objects = log.objects()
     with writing_to(folder):
       writers.close()

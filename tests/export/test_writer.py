@@ -78,6 +78,7 @@ def test_masks_and_summary(tmp_path):
       "times": [0, 0.041667],
     },
     "settings": {"preset": "exact", "checkpoint": str(tmp_path)},
+    "explained": False,
     "objects": [
       {
         "index": 1,
