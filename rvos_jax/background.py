@@ -7,6 +7,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from rvos_jax.spreading import as_this_task
+
 T = TypeVar("T")
 
 _END: Any = object()
@@ -19,11 +21,14 @@ def prefetch(items: Iterable[T], depth: int = 2) -> Generator[T, None, None]:
   a generator is closed.
   """
   iterator = iter(items)
+
+  @as_this_task
+  def advance(rest: Iterator[T]) -> T:
+    return next(rest, _END)
+
   try:
     with _worker() as worker:
-      requests = (
-        worker.submit(next, iterator, _END) for _ in itertools.count()
-      )
+      requests = (worker.submit(advance, iterator) for _ in itertools.count())
       pending = collections.deque(itertools.islice(requests, depth))
       while (item := pending.popleft().result()) is not _END:
         pending.append(next(requests))

@@ -4,7 +4,7 @@ import dataclasses
 import os
 
 METHODS = ("tracker", "refiner", "fusion")
-DTYPES = ("float32", "bfloat16")
+DTYPES = ("float32", "bfloat16", "float16")
 DETECTOR = "google/owlvit-base-patch32"
 MATCHER = "google/siglip-base-patch16-224"
 TRACKER = "facebook/sam2.1-hiera-tiny"

@@ -31,20 +31,35 @@ class Frozen(struct.PyTreeNode, Generic[Model]):
     return jax.tree.unflatten(self.structure, self.leaves)
 
 
-def fastest_dtype(*, exact: bool) -> jnp.dtype:
+def current_device() -> jax.Device:
+  """Where this thread's computations run."""
+  return jax.device_put(0).device
+
+
+def fastest_dtype(*, exact: bool, float16: bool = False) -> jnp.dtype:
   """bfloat16 where the device multiplies it natively, and float32 elsewhere.
 
-  `exact` keeps a CPU in float32, as the reference has it.
+  Args:
+    exact: keeps a CPU in float32, as the reference has it.
+    float16: whether the networks are known to stay within its range. They then
+      get it on GPUs whose tensor cores lack bfloat16, such as the T4 and V100.
   """
-  device = jax.local_devices()[0]
+  device = current_device()
   if device.platform == "cpu":
     flags = _CPU_INFO.read_text() if _CPU_INFO.exists() else ""
     native = not exact and "avx512_bf16" in flags
-  else:
-    # NVIDIA GPUs before Ampere, such as the T4, only emulate it.
-    capability = str(getattr(device, "compute_capability", ""))
-    native = not re.fullmatch(r"[1-7]\.\d", capability)
-  return jnp.dtype(jnp.bfloat16 if native else jnp.float32)
+    return jnp.dtype(jnp.bfloat16 if native else jnp.float32)
+  generation = nvidia_generation(device)
+  if generation is None or generation >= 8:
+    return jnp.dtype(jnp.bfloat16)
+  return jnp.dtype(jnp.float16 if float16 and generation == 7 else jnp.float32)
+
+
+def nvidia_generation(device: jax.Device) -> int | None:
+  """The major compute capability: 7 for a T4, 8 for an A100, 9 for an H100."""
+  capability = str(getattr(device, "compute_capability", ""))
+  match = re.fullmatch(r"(\d+)\.\d+", capability)
+  return int(match[1]) if match else None
 
 
 def enable_compilation_cache() -> None:

@@ -4,27 +4,32 @@ import dataclasses
 import functools
 import os
 import pathlib
-from collections.abc import Generator, Iterator, Mapping
-from typing import Any
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.typing import DTypeLike
 from jaxtyping import Bool
-from tqdm.auto import tqdm
 
-from rvos_jax import presets, runtime
-from rvos_jax.errors import InputError
+from rvos_jax import presets, runtime, spreading
+from rvos_jax.errors import InputError, WeightsError
 from rvos_jax.export import write_result
 from rvos_jax.grounding.cues import Ranker, WeightedCues
 from rvos_jax.grounding.interfaces import Detector, Matcher
 from rvos_jax.grounding.loading import Name, load_detector, load_matcher
 from rvos_jax.masks import Mask, stack_masks
-from rvos_jax.methods.base import Method
+from rvos_jax.methods.base import Method, MethodBar
 from rvos_jax.methods.tracker import TrackerMethod
 from rvos_jax.prompts import Prompts, as_prompts
 from rvos_jax.results import FrameResult, ObjectLog, ObjectResult, Target
+from rvos_jax.tracking.batch import BATCH_SIZES
 from rvos_jax.video import Video, VideoSource, open_video
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _TRAINED = ("refiner", "fusion")
 _RANKER = WeightedCues()
@@ -103,8 +108,10 @@ class Segmenter:
     checkpoint: a work folder of `rvos train`, or one step of it.
     refiner: the options of that method.
     fusion: likewise.
-    dtype: "float32" or "bfloat16" for matrix products. By default bfloat16
-      where the device has it natively, except for "exact" on a CPU.
+    dtype: "float32", "bfloat16" or "float16" for matrix products. By default
+      the fastest on the device; see docs/devices.md.
+    batch_size: the most tracks in one step of the tracker: 1, 4, 8 or 16. By
+      default 1 on a CPU, and 16 elsewhere.
     progress: whether to show progress bars for frames.
 
   Raises:
@@ -124,6 +131,7 @@ class Segmenter:
     refiner: presets.RefinerOptions = _REFINER_DEFAULTS,
     fusion: presets.FusionOptions = _FUSION_DEFAULTS,
     dtype: DTypeLike | None = None,
+    batch_size: int | None = None,
     progress: bool = False,
   ):
     _check_choice("method", method, presets.METHODS)
@@ -132,19 +140,22 @@ class Segmenter:
       _check_choice("preset", preset, tuple(presets.PRESETS))
       preset = presets.PRESETS[preset]
     if dtype is None:
-      dtype = runtime.fastest_dtype(exact=preset.window is None)
+      dtype = runtime.fastest_dtype(
+        exact=preset.window is None, float16=method == "tracker"
+      )
     dtype_name = dtype if isinstance(dtype, str) else jnp.dtype(dtype).name
     _check_choice("dtype", dtype_name, presets.DTYPES)
     dtype = jnp.dtype(dtype)
     runtime.enable_compilation_cache()
     self._choices = {"method": method, "preset": name, "dtype": dtype.name}
-    bar = functools.partial(tqdm, disable=not progress, leave=False)
+    bar = functools.partial(MethodBar, shown=progress)
     for option, is_given, methods in (
       ("a checkpoint", checkpoint is not None, _TRAINED),
       ("a preset", name != "default", ("tracker",)),
       ("a tracker", tracker != presets.TRACKER, ("tracker",)),
       ("a matcher", matcher != presets.MATCHER, ("tracker",)),
       ("a ranker", ranker != _RANKER, ("tracker",)),
+      ("a batch size", batch_size is not None, ("tracker",)),
       ("a detector", detector != presets.DETECTOR, ("tracker", "refiner")),
       ("a source of flow", refiner.flow or fusion.flow, _TRAINED),
       ("an option of the refiner", refiner != _REFINER_DEFAULTS, ("refiner",)),
@@ -153,33 +164,44 @@ class Segmenter:
       if is_given and method not in methods:
         needed = " or ".join(map(repr, methods))
         raise InputError(f"{option} needs the method {needed}")
-    self._method: Method
-    if method == "tracker":
-      self._method = TrackerMethod(
-        detector=load_detector(detector, dtype=dtype),
-        matcher=load_matcher(matcher, dtype=dtype),
-        ranker=ranker,
-        tracker=tracker,
-        preset=preset,
-        dtype=dtype,
-        bar=bar,
-      )
-    elif checkpoint is None:
+    if method in _TRAINED and checkpoint is None:
       raise InputError(
         f"the method {method!r} needs a checkpoint from rvos train"
       )
-    # The trained methods bring in Orbax and Optax, which the tracker need not
-    # wait for.
-    elif method == "refiner":
-      from rvos_jax.methods.refiner import RefinerMethod
+    device = runtime.current_device()
+    if batch_size is None:
+      is_batched = method == "tracker" and device.platform != "cpu"
+      batch_size = BATCH_SIZES[-1] if is_batched else 1
+    _check_choice("batch size", batch_size, BATCH_SIZES)
+    self._batch_size = int(batch_size)
 
-      self._method = RefinerMethod(
-        checkpoint, refiner, detector=detector, dtype=dtype, bar=bar
-      )
-    else:
+    def load() -> Method:
+      if checkpoint is None:
+        return TrackerMethod(
+          detector=load_detector(detector, dtype=dtype),
+          matcher=load_matcher(matcher, dtype=dtype),
+          ranker=ranker,
+          tracker=tracker,
+          preset=preset,
+          dtype=dtype,
+          batch_size=int(batch_size),
+          bar=bar,
+        )
+      # The trained methods bring in Orbax and Optax, which the tracker need not
+      # wait for.
+      if method == "refiner":
+        from rvos_jax.methods.refiner import RefinerMethod
+
+        return RefinerMethod(
+          checkpoint, refiner, detector=detector, dtype=dtype, bar=bar
+        )
       from rvos_jax.methods.fusion import FusionMethod
 
-      self._method = FusionMethod(checkpoint, fusion, dtype=dtype, bar=bar)
+      return FusionMethod(checkpoint, fusion, dtype=dtype, bar=bar)
+
+    self._load, self._loading = load, threading.Lock()
+    self._method = load()
+    self._replicas = {device: self._method}
 
   @property
   def settings(self) -> dict[str, Any]:
@@ -208,7 +230,7 @@ class Segmenter:
       prompt.check_fits(
         frames=len(video), height=video.height, width=video.width
       )
-    return self._method.stream(video, prompts)
+    return self._replica().stream(video, prompts)
 
   def segment(self, video: VideoSource, sentences: Prompts) -> Result:
     """Gathers all of `stream`."""
@@ -219,7 +241,47 @@ class Segmenter:
       packed.append([[m.pack() for m in parts] for parts in frame.track_masks])
     return Result(video, log.objects(), self.settings, frame.targets, packed)
 
+  def spread(
+    self, function: Callable[[T], R], items: Iterable[T]
+  ) -> Generator[tuple[T, R], None, None]:
+    """Works on many videos at once, on all local devices.
 
-def _check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
+    Example:
+      for path, result in segmenter.spread(
+        lambda path: segmenter.segment(path, "the dog"), paths
+      ):
+        print(path, result.objects[0].found)
+
+    Args:
+      function: takes an item, and calls `segment` or `stream`. It runs on
+        several threads. An error that it raises stops them all.
+      items: taken only as there is room for them.
+
+    Returns:
+      Each item with what `function` returned, in the order they finish.
+    """
+    devices = jax.local_devices()
+    # Videos that share a device fill its batches, but each needs a decoder.
+    cores = (os.cpu_count() or 1) // len(devices)
+    places = [functools.partial(jax.default_device, d) for d in devices]
+    places *= min(self._batch_size, max(cores, 2))
+    return spreading.spread(function, items, places)
+
+  def _replica(self) -> Method:
+    """The method on this thread's device, loaded there on first use."""
+    device = runtime.current_device()
+    if device not in self._replicas:
+      with self._loading:
+        spreading.stop_if_asked()
+        if device not in self._replicas:
+          replica = self._load()
+          if replica.settings != self._method.settings:
+            raise WeightsError("the models changed on disk during the run")
+          self._replicas[device] = replica
+    return self._replicas[device]
+
+
+def _check_choice(option: str, value: T, choices: tuple[T, ...]) -> None:
   if value not in choices:
-    raise InputError(f"unknown {option} {value!r}: use {' or '.join(choices)}")
+    listed = " or ".join(map(str, choices))
+    raise InputError(f"unknown {option} {value!r}: use {listed}")

@@ -1,12 +1,13 @@
 """Run a method over a benchmark and score it."""
 
 import argparse
+import contextlib
 import pathlib
 from typing import TYPE_CHECKING, Any
 
 import rvos_jax
 from rvos_jax.cli.benchmark_options import add_benchmark_options, load_from_args
-from rvos_jax.cli.hosts import start_distributed
+from rvos_jax.cli.hosts import add_host_options, host_share
 from rvos_jax.cli.method_options import add_method_options, build_segmenter
 from rvos_jax.cli.scoring_options import (
   add_scoring_options,
@@ -17,11 +18,8 @@ from rvos_jax.errors import InputError
 from rvos_jax.evaluation.protocols import MARK_PROMPTS, PROMPTS
 
 if TYPE_CHECKING:
-  from rvos_jax.evaluation.plan import Plan
+  from rvos_jax.evaluation.plan import Plan, VideoPlan
   from rvos_jax.evaluation.workdir import Workdir
-
-# JAX ends all hosts if one waits this long for the others to finish.
-_LONGEST_WAIT_SECONDS = 7 * 24 * 3600
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,30 +40,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
   )
   add_scoring_options(parser)
   add_method_options(parser)
-  hosts = parser.add_argument_group(
-    "several hosts", "They share --out, and the last to finish scores."
-  )
-  hosts.add_argument(
-    "--num-hosts", type=int, metavar="N", help="split the videos N ways"
-  )
-  hosts.add_argument(
-    "--host-index", type=int, metavar="I", help="this host's share, from 0"
-  )
-  hosts.add_argument(
-    "--distributed",
-    action="store_true",
-    help="let jax.distributed find both, on a TPU pod or under Slurm",
-  )
+  add_host_options(parser, "They share --out, and the last to finish scores.")
 
 
 def run(args: argparse.Namespace) -> None:
-  from tqdm import tqdm
-
+  from rvos_jax.cli.progress import video_bar
   from rvos_jax.evaluation.predict import predict_video
   from rvos_jax.evaluation.workdir import Workdir
 
   plan = _make_plan(args)
-  host, hosts = _host_share(args)
+  host, hosts = host_share(args)
   segmenter = build_segmenter(args, progress=False)
   method = {"prompt": args.prompt, "settings": segmenter.settings}
   workdir = Workdir(
@@ -82,11 +66,17 @@ def run(args: argparse.Namespace) -> None:
   pending = [video for video in share if not workdir.is_done(video)]
   if done := len(share) - len(pending):
     print(f"Reusing the masks of {done} of {len(share)} videos.")
-  for video in tqdm(
-    pending, "segmenting", leave=False, unit="video", disable=None
-  ):
+
+  def predict(video: "VideoPlan") -> None:
     with workdir.working_on(video):
       predict_video(segmenter, video, args.prompt, workdir.masks)
+
+  with (
+    contextlib.closing(segmenter.spread(predict, pending)) as finished,
+    video_bar(len(pending)) as bar,
+  ):
+    for _ in finished:
+      bar.update()
   if left := sum(not workdir.is_done(video) for video in videos):
     print(
       f"Host {host} is done. Other hosts have {left} of {len(videos)} videos"
@@ -115,23 +105,6 @@ def _make_plan(args: argparse.Namespace) -> "Plan":
     if record.annotations is None and args.prompt != "sentence":
       raise InputError(f"{record.name} has no truth for --prompt {args.prompt}")
   return planning.make_plan(benchmark, records, sets if uses_sentences else ())
-
-
-def _host_share(args: argparse.Namespace) -> tuple[int, int]:
-  """Returns this host's index, and the number of hosts."""
-  import jax
-
-  if args.distributed:
-    start_distributed(
-      instead="--num-hosts and --host-index",
-      shutdown_timeout_seconds=_LONGEST_WAIT_SECONDS,
-    )
-  match args.host_index, args.num_hosts:
-    case None, None:
-      return jax.process_index(), jax.process_count()
-    case int(index), int(count) if 0 <= index < count:
-      return index, count
-  raise InputError("pass both --num-hosts N and --host-index, from 0 to N - 1")
 
 
 def _finish(

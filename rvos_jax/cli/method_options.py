@@ -44,7 +44,14 @@ def add_method_options(parser: argparse.ArgumentParser) -> None:
   group.add_argument(
     "--dtype",
     choices=presets.DTYPES,
-    help="for matrix products (default: bfloat16 where it is native)",
+    help="for matrix products (default: the fastest on the device)",
+  )
+  group.add_argument(
+    "--batch-size",
+    metavar="N",
+    type=int,
+    help="the most tracks in one step: 1, 4, 8 or 16 (default: 1 on a CPU, else"
+    " 16)",
   )
   group.add_argument(
     "--checkpoint",
@@ -112,5 +119,6 @@ def build_segmenter(args: argparse.Namespace, *, progress: bool) -> "Segmenter":
       half_of_maximum=args.half_of_maximum,
     ),
     dtype=args.dtype,
+    batch_size=args.batch_size,
     progress=progress,
   )

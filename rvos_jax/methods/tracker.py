@@ -46,6 +46,7 @@ class TrackerMethod:
     tracker: str | os.PathLike[str],
     preset: Preset,
     dtype: jnp.dtype,
+    batch_size: int = 1,
     bar: ProgressBar,
   ):
     self._detector = detector
@@ -55,7 +56,7 @@ class TrackerMethod:
     self._bar = bar
     self._files = find_model(tracker)
     self._propagate = Propagator(
-      load_sam2(self._files, dtype=dtype), preset.window
+      load_sam2(self._files, dtype=dtype), preset.window, batch_size=batch_size
     )
 
   @property
@@ -84,10 +85,16 @@ class TrackerMethod:
     total = len(key_frames(len(video)))
     with self._bar(desc="Searching", total=total, unit="frame") as bar:
       referrer = Referrer(video, sentences, judge, on_frame=bar.update)
-    return [
-      self._from_marks(p, video) if p.is_located else _from_words(p, referrer)
-      for p in self._bar(prompts, desc="Choosing", unit="object")
-    ]
+    plans = []
+    with self._bar(desc="Choosing", total=len(prompts), unit="object") as bar:
+      for prompt in prompts:
+        plans.append(
+          self._from_marks(prompt, video)
+          if prompt.is_located
+          else _from_words(prompt, referrer)
+        )
+        bar.update()
+    return plans
 
   def _stream(
     self, video: Video, prompts: Sequence[Prompt]

@@ -6,6 +6,7 @@ is passed. All tracks share both decodes.
 """
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -16,12 +17,14 @@ import numpy as np
 
 from rvos_jax.background import prefetch
 from rvos_jax.masks import Mask, stack_masks
-from rvos_jax.models.sam2 import Points, Sam2
+from rvos_jax.models.sam2 import Features, Points, Sam2
 from rvos_jax.presets import Window
 from rvos_jax.runtime import Frozen
+from rvos_jax.tracking.batch import Lane, step_tracks
 from rvos_jax.tracking.canvas import Canvas
 from rvos_jax.tracking.drawing import draw_mask
 from rvos_jax.tracking.outlining import FrameOutliner
+from rvos_jax.tracking.pooling import StepPool
 from rvos_jax.tracking.seed import Seed
 from rvos_jax.tracking.spill import mask_stack
 from rvos_jax.tracking.step import (
@@ -30,20 +33,46 @@ from rvos_jax.tracking.step import (
   encode_whole,
   start_from_mask,
   start_from_points,
-  step,
 )
 from rvos_jax.video import Frame, Video
 
 T = TypeVar("T")
 
 
-class Propagator:
-  """SAM 2.1 with one way of framing its input."""
+class _View:
+  """What a frame's tracks share on the device."""
 
-  def __init__(self, model: Sam2, settings: Window | None):
+  def __init__(self, model: Frozen[Sam2], canvas: Canvas):
+    self._model = model
+    self.canvas = jax.device_put(canvas)
+    self._features: Features | None = None
+
+  @property
+  def features(self) -> Features:
+    # Before Python 3.12, `cached_property` would lock out other videos.
+    if self._features is None:
+      self._features = encode_whole(self._model, self.canvas)
+    return self._features
+
+
+class Propagator:
+  """SAM 2.1 on one device, with one way of framing its input.
+
+  Up to `batch_size` tracks share a step, also across the videos of threads that
+  call it at once.
+  """
+
+  def __init__(
+    self, model: Sam2, settings: Window | None, *, batch_size: int = 1
+  ):
     self._model = Frozen.of(model)
     self._side = model.config.image_size
     self._settings = settings
+    self._pool = StepPool(
+      functools.partial(
+        step_tracks, self._model, settings=settings, batch_size=batch_size
+      )
+    )
 
   def outliner(self, video: Video) -> FrameOutliner:
     return FrameOutliner(self._model, self._side, video)
@@ -80,37 +109,33 @@ class Propagator:
     """Also leaves each track's state at its seed in `seeded`."""
     states: dict[int, TrackState] = {}
     indices = range(max((seed.frame for seed in seeds), default=0), -1, -1)
-    for index, _, canvas in self._read(video, indices):
-      sightings: list[Sighting | Mask] = []
+    for index, _, view in self._read(video, indices):
+      sightings: dict[int, Sighting | Mask] = {}
+      sightings.update(self._step(states, list(states), view))
       for track, seed in enumerate(seeds):
         if index == seed.frame:
-          seeded[track], first = self._start(seed, canvas, video)
+          seeded[track], sightings[track] = self._start(seed, view, video)
           # Steps use up their state, and the forward sweep needs this one.
           states[track] = jax.tree.map(jnp.copy, seeded[track])
-          sightings.append(first)
-        elif index < seed.frame:
-          sightings.append(self._step(states, track, canvas))
-      yield sightings
+      yield [sightings[track] for track in sorted(sightings)]
 
   def _forwards(
     self, video: Video, seeds: Sequence[Seed], states: dict[int, TrackState]
   ) -> Iterator[tuple[Frame, list[Sighting | None]]]:
-    for index, frame, canvas in self._read(video, range(len(video))):
-      sightings = [
-        self._step(states, track, canvas) if index > seed.frame else None
-        for track, seed in enumerate(seeds)
-      ]
-      yield frame, sightings
+    for index, frame, view in self._read(video, range(len(video))):
+      tracks = [track for track in states if index > seeds[track].frame]
+      sightings = self._step(states, tracks, view)
+      yield frame, [sightings.get(track) for track in range(len(seeds))]
 
   def _start(
-    self, seed: Seed, canvas: Canvas, video: Video
+    self, seed: Seed, view: _View, video: Video
   ) -> tuple[TrackState, Mask]:
     size, length = (video.height, video.width), np.int32(len(video))
     if isinstance(seed.marks, Points):
       # Every later mask copies this one's faults, so it is drawn at full size
       # even for a window. That is worth 5 points of J.
       state, sighting = start_from_points(
-        self._model, encode_whole(self._model, canvas), seed.marks, length
+        self._model, view.features, seed.marks, length
       )
       mask = draw_mask(sighting, *size)
       if self._settings is None:
@@ -121,27 +146,32 @@ class Propagator:
       stack_masks([mask], *size)[0] * np.uint8(255), self._side
     )
     state = start_from_mask(
-      self._model, canvas, pixels, length, settings=self._settings
+      self._model, view.canvas, pixels, length, settings=self._settings
     )
     return state, mask
 
   def _step(
-    self, states: dict[int, TrackState], track: int, canvas: Canvas
-  ) -> Sighting:
-    states[track], sighting = step(
-      self._model, states[track], canvas, settings=self._settings
-    )
-    return sighting
+    self, states: dict[int, TrackState], tracks: Sequence[int], view: _View
+  ) -> dict[int, Sighting]:
+    """Moves `tracks` on to this frame, in `states`."""
+    lanes = [
+      Lane(states[k], view.canvas, None if self._settings else view.features)
+      for k in tracks
+    ]
+    sightings = {}
+    for track, stepped in zip(tracks, self._pool(lanes), strict=True):
+      states[track], sightings[track] = stepped
+    return jax.copy_to_host_async(sightings)
 
   def _read(
     self, video: Video, indices: range
-  ) -> Iterator[tuple[int, Frame, Canvas]]:
-    canvases = prefetch(
-      (frame, Canvas.of(frame, self._side)) for frame in video.read(indices)
-    )
-    with contextlib.closing(canvases):
+  ) -> Iterator[tuple[int, Frame, _View]]:
+    # A thread each, since at 4K resizing takes as long as decoding.
+    frames = prefetch(video.read(indices), depth=1)
+    canvases = prefetch((x, Canvas.of(x, self._side)) for x in frames)
+    with contextlib.closing(frames), contextlib.closing(canvases):
       for index, (frame, canvas) in zip(indices, canvases, strict=True):
-        yield index, frame, jax.device_put(canvas)
+        yield index, frame, _View(self._model, canvas)
 
 
 def _one_ahead(items: Iterable[T]) -> Iterator[T]:

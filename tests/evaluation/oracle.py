@@ -16,6 +16,9 @@ class Oracle:
     self.interrupt_at = None  # a value of `frames_made`
     self._benchmark = benchmark
 
+  def spread(self, function, items):
+    return ((item, function(item)) for item in items)
+
   def stream(self, video, prompts):
     record = self._find(video)
     self.calls.append((record.name, prompts))
