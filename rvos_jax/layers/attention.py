@@ -11,6 +11,7 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float
 
 from rvos_jax.layers.dense import Dense, product
+from rvos_jax.layers.fused_attention import fuse
 
 # Queries go in blocks past this many logits: SAM 2's memory attention would
 # otherwise hold 470 MB of them.
@@ -39,7 +40,23 @@ def attend(
   )
   query = query * query.shape[-1] ** -0.5
   key, value = key.astype(dtype), value.astype(dtype)
+  plain = functools.partial(_attend, mask=mask, dropout=dropout, dtype=dtype)
+  if mask is None and dropout is None:
+    mixed = fuse(plain, query, key, value, dtype=dtype)
+  else:
+    mixed = plain(query, key, value)
+  return rearrange(mixed, "... h q v -> ... q (h v)")
 
+
+def _attend(
+  query: Float[Array, "*b h q d"],
+  key: Float[Array, "*b h k d"],
+  value: Float[Array, "*b h k v"],
+  *,
+  mask: Bool[Array, "*#b #q k"] | None,
+  dropout: Callable[[Array], Array] | None,
+  dtype: DTypeLike,
+) -> Float[Array, "*b h q v"]:
   def attend_block(block: Array) -> Array:
     logits = product("...qd,...kd->...qk", block, key, dtype=dtype)
     if mask is not None:
@@ -60,10 +77,10 @@ def attend(
     ):
       blocks *= 2
   if blocks == 1:
-    return rearrange(attend_block(query), "... h q v -> ... q (h v)")
+    return attend_block(query)
   query = rearrange(query, "... (b q) d -> b ... q d", b=blocks)
   mixed = jax.lax.map(attend_block, query)
-  return rearrange(mixed, "b ... h q v -> ... (b q) (h v)")
+  return rearrange(mixed, "b ... q v -> ... (b q) v")
 
 
 class Attention(nnx.Module):
