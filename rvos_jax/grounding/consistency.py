@@ -1,10 +1,30 @@
 """Temporal consistency (Khoreva et al. 2018, section 3.1)."""
 
+import functools
+import math
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Bool, Float, Real
+from einops import rearrange
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, Real
 
-from rvos_jax.boxes import iou
+from rvos_jax.boxes import area
+
+# Overlaps held at a time: a CPU's fit its cache, and an accelerator's keep it
+# busy.
+_CPU_PAIRS = 2**17
+_ACCELERATOR_PAIRS = 2**26
+
+_einsum = functools.partial(jnp.einsum, precision="highest")
+
+
+class _Frames(NamedTuple):
+  position: Int[Array, " frames"]
+  time: Real[Array, "frames *#batch"]
+  # x0, y0, x1, y1 and the area.
+  boxes: Float[Array, "frames 5 *#batch proposals"]
+  votes: Float[Array, "frames *batch proposals"]
 
 
 @jax.jit
@@ -44,27 +64,76 @@ def temporal_consistency(
   boxes = jnp.where(valid[..., None], jnp.float32(boxes), 0)
   scores = jnp.where(valid, jnp.float32(scores), 0)
   votes = jnp.where(valid, jnp.float32(objectness) * scores, 0)
-  frames = boxes.shape[-3]
+  frames, proposals = boxes.shape[-3:-1]
   times = jnp.arange(frames) if times is None else jnp.asarray(times)
-  reach = jnp.inf if horizon is None else horizon
-
-  def add_offset(offset: Array, support: Array) -> Array:
-    """Pairs every frame with the one `offset` places before it, cyclically."""
-    others = jnp.roll(times, offset, axis=-1)
-    gap = jnp.maximum(times, others) - jnp.minimum(times, others)
-    counts = (gap > 0) & (gap <= reach)
-
-    def add() -> Array:
-      weights = jnp.where(counts, 1 / jnp.where(counts, gap, 1), 0)
-      weighted = jnp.roll(votes, offset, axis=-2) * weights[..., None]
-      other_boxes = jnp.roll(boxes, offset, axis=-3)
-      overlaps = iou(boxes[..., None, :, :], other_boxes[..., None, :])
-      return support + (overlaps * weighted[..., None]).sum(axis=-2)
-
-    return jax.lax.cond(counts.any(), add, lambda: support)
-
   shape = jnp.broadcast_shapes(boxes.shape[:-1], votes.shape, (*times.shape, 1))
-  support = jax.lax.fori_loop(
-    1, frames, add_offset, jnp.zeros(shape, "float32")
+  # An area above zero keeps every union above zero.
+  areas = area(boxes).clip(jnp.finfo(jnp.float32).tiny)
+  video = _Frames(
+    jnp.arange(frames),
+    jnp.moveaxis(jnp.broadcast_to(times, (*times.shape[:-1], frames)), -1, 0),
+    jnp.moveaxis(jnp.stack([*jnp.unstack(boxes, axis=-1), areas]), -2, 0),
+    jnp.moveaxis(jnp.broadcast_to(votes, shape), -2, 0),
   )
-  return scores * support
+  most = _CPU_PAIRS if jax.default_backend() == "cpu" else _ACCELERATOR_PAIRS
+  blocks = _blocks(video, math.ceil(areas.size * proposals / most))
+  support = _support(video, blocks, jnp.inf if horizon is None else horizon)
+  return scores * jnp.moveaxis(support, 0, -2)
+
+
+def _blocks(video: _Frames, count: int) -> _Frames:
+  """Stacks at most `count` runs of frames. The padding casts no votes."""
+  frames = len(video.position)
+  length = math.ceil(frames / max(count, 1)) or 1
+
+  def split(x: Array) -> Array:
+    x = jnp.pad(x, [(0, -frames % length)] + [(0, 0)] * (x.ndim - 1))
+    return x.reshape(len(x) // length, length, *x.shape[1:])
+
+  return jax.tree.map(split, video)
+
+
+def _support(video: _Frames, blocks: _Frames, horizon: float) -> Array:
+  """Pairs each frame with the later ones, and lets each overlap count twice."""
+
+  def add_block(support: Array, block: _Frames) -> tuple[Array, Array]:
+    # One long row of boxes, which the compiler can vectorise.
+    row = rearrange(block.boxes, "f c ... p -> c ... 1 (f p)")
+    votes = jnp.moveaxis(block.votes, 0, -2)
+    times = jnp.moveaxis(block.time, 0, -1)
+
+    def add_frame(given: Array, frame: _Frames) -> tuple[Array, Array]:
+      time = frame.time[..., None]
+      gap = jnp.maximum(times, time) - jnp.minimum(times, time)
+      counts = (frame.position < block.position) & (gap > 0) & (gap <= horizon)
+
+      def exchange() -> tuple[Array, Array]:
+        weights = jnp.where(counts, 1 / jnp.where(counts, gap, 1), 0)[..., None]
+        overlaps = _iou(frame.boxes[..., None], row)
+        weighted = rearrange(votes * weights, "... f p -> ... (f p)")
+        sent = _einsum("...ij,...i->...j", overlaps, frame.votes)
+        received = _einsum("...ij,...j->...i", overlaps, weighted)
+        return given + sent.reshape(given.shape) * weights, received
+
+      idle = given, jnp.zeros_like(frame.votes)
+      return jax.lax.cond(counts.any(), exchange, lambda: idle)
+
+    given, received = jax.lax.scan(add_frame, jnp.zeros_like(votes), video)
+    return support + received, given
+
+  support, given = jax.lax.scan(add_block, jnp.zeros_like(video.votes), blocks)
+  return support + rearrange(given, "b ... f p -> (b f) ... p")[: len(support)]
+
+
+def _iou(a: Float[Array, "5 ..."], b: Float[Array, "5 ..."]) -> Array:
+  """Twice as fast as `boxes.iou`: areas are given, and no NaN is looked for."""
+
+  def larger(x: ArrayLike, y: ArrayLike) -> Array:
+    return jnp.where(jnp.greater(x, y), x, y)
+
+  def side(start: int, end: int) -> Array:
+    first_end = jnp.where(a[end] < b[end], a[end], b[end])
+    return larger(first_end - larger(a[start], b[start]), 0)
+
+  shared = side(0, 2) * side(1, 3)
+  return shared / (a[4] + b[4] - shared)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from rvos_jax import temporal_consistency
+from rvos_jax.grounding import consistency
 
 
 def random_proposals(seed, shape):
@@ -77,3 +78,12 @@ def test_memory_is_linear_in_the_length():
     return compiled.memory_analysis().temp_size_in_bytes
 
   assert scratch_bytes(2000) < 11 * scratch_bytes(200)
+
+
+def test_blocks_of_frames_leave_no_seams(monkeypatch):
+  monkeypatch.setattr(consistency, "_CPU_PAIRS", 30)  # 3 + 3 + 3 + 2 frames
+  proposals = random_proposals(0, (11, 3))
+  times = np.random.default_rng(0).integers(0, 12, (2, 11))
+  result = temporal_consistency(*proposals, times=times, horizon=4)
+  for row, each in zip(result, times, strict=True):
+    np.testing.assert_allclose(row, brute_force(*proposals, each, 4), 1e-4)
