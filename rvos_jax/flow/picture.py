@@ -5,18 +5,8 @@ import numpy as np
 from rvos_jax.flow.estimator import LEAST_PEAK, Flow
 from rvos_jax.video import Frame
 
-# Middlebury's wheel of 55 hues: where it passes through red, yellow, green,
-# cyan, blue, magenta and red again.
-_STOPS = (0, 15, 21, 25, 36, 49, 55)
-_CHANNELS = (
-  (1, 1, 0, 0, 0, 1, 1),
-  (0, 1, 1, 1, 0, 0, 0),
-  (0, 0, 0, 1, 1, 1, 0),
-)
-_HUES = np.arange(_STOPS[-1])
-_WHEEL = np.stack(
-  [np.interp(_HUES, _STOPS, channel) for channel in _CHANNELS], axis=-1
-).astype(np.float32)
+# Middlebury's wheel has 55 hues, and ends where it began.
+_YELLOW, _GREEN, _CYAN, _BLUE, _MAGENTA, _RED = 15, 21, 25, 36, 49, 55
 
 
 def flow_picture(flow: Flow) -> Frame:
@@ -28,12 +18,18 @@ def flow_picture(flow: Flow) -> Frame:
   x, y = flow[..., 0], flow[..., 1]
   speed = np.sqrt(x * x + y * y)
   saturation = speed / max(speed.max(), LEAST_PEAK)
-  # Adding zero clears the sign of -0.0, which would pick the far end of the
-  # wheel for motion straight to the right.
-  hue = np.arctan2(y + 0.0, x) / (2 * np.pi) % 1 * _HUES[-1]
-  below = hue.astype(np.intp).clip(max=_HUES[-2])
-  low, high = _WHEEL.take(below, axis=0), _WHEEL.take(below + 1, axis=0)
-  colour = low + (high - low) * (hue - below).astype(np.float32)[..., None]
-  return np.rint(255 - 255 * saturation[..., None] * (1 - colour)).astype(
-    np.uint8
-  )
+  turns = np.arctan2(y, x) / (2 * np.pi)
+  hue = (turns + (turns < 0)) * (_RED - 1)
+
+  def ramp(start: int, end: int) -> np.ndarray:
+    return (hue - start) / (end - start)
+
+  # Each channel rises once around the wheel, and falls once.
+  red = np.maximum(ramp(_GREEN, _YELLOW), ramp(_BLUE, _MAGENTA))
+  green = np.minimum(ramp(0, _YELLOW), ramp(_BLUE, _CYAN))
+  blue = np.minimum(ramp(_GREEN, _CYAN), ramp(_RED, _MAGENTA))
+  levels = [
+    np.rint(255 - 255 * saturation * (1 - channel.clip(0, 1))).astype(np.uint8)
+    for channel in (red, green, blue)
+  ]
+  return np.stack(levels, axis=-1)
