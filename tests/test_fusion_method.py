@@ -162,11 +162,14 @@ def test_frames_are_encoded_once_and_only_a_few_ahead(segmenter, monkeypatch):
   assert [calls[name] for name in PROGRAMS] == [2, 12, 24]
 
 
-def test_another_video_compiles_nothing(segmenter):
+def test_new_sizes_lengths_and_sentences_compile_nothing(segmenter, caplog):
   segmenter.segment(clip(2), "it")
-  sizes = [getattr(fusion, name)._cache_size() for name in PROGRAMS]
-  segmenter.segment(clip(5, 90, 31), [*SENTENCES, "word " * 100])
-  assert [getattr(fusion, name)._cache_size() for name in PROGRAMS] == sizes
+  with jax.log_compiles():
+    segmenter.segment(clip(1, 16, 16), "cat")
+    segmenter.segment(clip(20, 90, 31), [*SENTENCES, "word " * 100])
+    assert "Compiling" not in caplog.text
+    jax.jit(lambda x: x + 1)(0)
+    assert "Compiling" in caplog.text
 
 
 def test_only_the_papers_threshold_finds_what_is_not_there(

@@ -3,13 +3,19 @@
 import json
 
 import cv2
+import jax
 import numpy as np
 import pytest
+from flax import nnx
 
 from rvos_jax import Prompt, RvosError, Segmenter
 from rvos_jax.cli.main import main
+from rvos_jax.models.refiner import Framing, RefinerConfig
+from rvos_jax.models.resnet import ResNetConfig
 from rvos_jax.presets import RefinerOptions
 from rvos_jax.refining import BoxRefiner
+from rvos_jax.training.refiner import RefinerTask, Source
+from rvos_jax.variables import named_arrays, with_arrays
 from tests.evaluation import scene
 
 LEFT, RIGHT = [4, 4, 20, 20], [40, 8, 56, 24]
@@ -109,6 +115,43 @@ def test_the_detector_proposes_on_every_frame(tiny_owlvit):
   video = np.random.default_rng(0).integers(0, 256, (12, 200, 300, 3), np.uint8)
   (found,) = segmenter.segment(video, "a dog").objects
   assert len(np.unique(found.boxes, axis=0)) > 8
+
+
+def test_only_a_first_portrait_video_compiles_more(
+  tiny_owlvit, monkeypatch, caplog
+):
+  """The paper's framing has two canvases, which serve every frame size."""
+  network = RefinerConfig(
+    backbone=ResNetConfig(depth=18, width=2, stages=1),
+    aspp_rates=(),
+    framing=Framing(canvas=(24, 16), test_zooms=(1.0,)),
+  )
+  task = RefinerTask(
+    network=network, train_data=(Source("", ""),), num_steps=1, batch_size=1
+  )
+  model = nnx.eval_shape(lambda: task.build_model(nnx.Rngs(0)))
+  model.eval()
+  ones = {k: np.ones(x.shape, x.dtype) for k, x in named_arrays(model).items()}
+  real = BoxRefiner(
+    task, with_arrays(model, ones), dtype="float32", augment=True
+  )
+  monkeypatch.setattr(BoxRefiner, "load", lambda *_, **__: real)
+  segmenter = Segmenter(
+    method="refiner", checkpoint="any", detector=tiny_owlvit
+  )
+
+  def compilations(shape, prompts):
+    video = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    caplog.clear()
+    with jax.log_compiles():
+      segmenter.segment(video, prompts)
+    return caplog.text.count("Compiling")
+
+  compilations((2, 32, 64), "a dog")
+  assert compilations((1, 16, 16), "cat") == 0
+  assert compilations((20, 90, 131), ["one bird " * 9, Prompt(box=LEFT)]) == 0
+  assert compilations((2, 64, 32), "a dog") == 1
+  assert compilations((3, 301, 150), "a cow") == 0
 
 
 @pytest.mark.parametrize(
