@@ -120,10 +120,8 @@ def _shared(
   if options.size == "tiny":
     warm_up, timed = 1, 2
   elif options.platform == "cpu":
-    warm_up, timed = (
-      1,
-      max(16 // objects, 2) if is_quick else max(3 // objects, 1),
-    )
+    warm_up = 1
+    timed = max(16 // objects, 2) if is_quick else max(3 // objects, 1)
   else:
     # CUDA graphs are recorded on their third call.
     warm_up, timed = 4, 256 if is_quick else 32

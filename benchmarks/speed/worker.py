@@ -8,6 +8,7 @@ import re
 import resource
 import sys
 import traceback
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,7 @@ def _peak_resident_bytes() -> int:
 
 def main(function: str, arguments: str, folder: str) -> None:
   module, name = function.split(":")
+  result: dict[str, Any]
   try:
     call = getattr(importlib.import_module(f"benchmarks.speed.{module}"), name)
     fields = dataclasses.asdict(call(**json.loads(arguments)) or Measurement())
