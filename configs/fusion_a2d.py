@@ -1,11 +1,11 @@
 """Zhao et al.'s recipe: 30k steps on A2D Sentences, and a test on J-HMDB too.
 
-  rvos prepare a2d --root A2D --data-dir DATA --flow dis
+  rvos prepare a2d --root A2D --data-dir DATA
   rvos train fusion_a2d --workdir runs/a2d --config.data_dir=DATA
   rvos evaluate a2d --root A2D --out scores/a2d \\
-    --method fusion --checkpoint runs/a2d
+    --method fusion --checkpoint runs/a2d --half-of-maximum
   rvos evaluate jhmdb --root JHMDB --out scores/jhmdb \\
-    --method fusion --checkpoint runs/a2d
+    --method fusion --checkpoint runs/a2d --half-of-maximum
 
 Hardware: the authors used two GPUs; up to 8 devices share this batch. It has
 not been run to its end.

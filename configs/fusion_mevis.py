@@ -1,6 +1,6 @@
 """Zhao et al.'s network on MeViS, whose sentences describe motion.
 
-  rvos prepare mevis --root MEVIS --data-dir DATA --flow dis
+  rvos prepare mevis --root MEVIS --data-dir DATA
   rvos train fusion_mevis --workdir runs/mevis --config.data_dir=DATA
 
 Hardware: sized for 8 GPUs or TPU cores. It has not been run.

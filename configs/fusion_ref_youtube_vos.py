@@ -1,6 +1,6 @@
 """Zhao et al.'s network on Ref-YouTube-VOS.
 
-  rvos prepare ref-youtube-vos --root YTVOS --data-dir DATA --flow dis
+  rvos prepare ref-youtube-vos --root YTVOS --data-dir DATA
   rvos train fusion_ref_youtube_vos --workdir runs/ytvos --config.data_dir=DATA
 
 Hardware: sized for 8 GPUs or TPU cores. It has not been run.

@@ -1,6 +1,6 @@
 """Checks an installation: a narrow, random fusion network for a few steps.
 
-  rvos prepare jhmdb --root JHMDB --data-dir DATA --flow dis
+  rvos prepare jhmdb --root JHMDB --data-dir DATA
   rvos train fusion_tiny --workdir runs/tiny --config.data_dir=DATA
 
 Hardware: a CPU, for about a minute. It downloads nothing.

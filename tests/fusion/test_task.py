@@ -52,6 +52,9 @@ def test_a_run_learns_and_its_checkpoint_stands_alone(
   trained = TrainedFusion.load(tmp_path / "run", dtype="float32")
   assert trained.flow == Dis().settings
   assert trained.tokenize("the dog")[1].tolist() == [True] * 4 + [False] * 4
+  means = named_arrays(trained.model, nnx.BatchStat)
+  for name in filter(lambda name: name.endswith("mean"), means):
+    assert means[name].any() != name.startswith("encoders"), name
   before = named_arrays(load_bert(files))
   for name, weights in named_arrays(trained.model.language.reader).items():
     if name.startswith("embeddings"):
@@ -62,8 +65,9 @@ def test_a_run_learns_and_its_checkpoint_stands_alone(
 
 def test_data_with_another_flow_is_refused(prepared, tmp_path):
   prepared("jhmdb")
-  keys = {"data_dir": str(tmp_path), "flow": json.dumps({"estimator": "raft"})}
-  with pytest.raises(InputError, match=r"one kind of flow.*raft.*dis"):
+  raft = {"estimator": "raft", "file": "raft.pth", "sha256": "0" * 64}
+  keys = {"data_dir": str(tmp_path), "flow": json.dumps(raft)}
+  with pytest.raises(InputError, match=r"one kind of flow.*RAFT.*DIS"):
     load_task("fusion_tiny", keys).with_data()
 
 

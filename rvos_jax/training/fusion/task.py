@@ -1,6 +1,7 @@
 """The fusion network's loss, optimiser and data, for the one train loop."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, Self
 
 import jax
@@ -63,6 +64,7 @@ class FusionTask(Task[Fusion]):
       raise InputError("decay_at must hold fractions of num_steps, up to 1")
 
   def with_data(self) -> Self:
+    from rvos_jax.flow.options import describe, differ
     from rvos_jax.training.fusion.data import flow_settings
 
     if not self.network.use_motion:
@@ -70,10 +72,10 @@ class FusionTask(Task[Fusion]):
     flow = self.flow
     for source in (*self.train_data, *self.eval_data):
       found = flow_settings(source, self.data_dir)
-      if flow and found != flow:
+      if flow and differ(flow, found):
         raise InputError(
-          f"a run takes one kind of flow, here {flow}, but"
-          f" {source.benchmark} in {self.data_dir} has {found}"
+          f"a run takes one kind of flow, here {describe(flow)}, but"
+          f" {source.benchmark} in {self.data_dir} has {describe(found)}"
         )
       flow = found
     return dataclasses.replace(self, flow=flow)
@@ -100,8 +102,7 @@ class FusionTask(Task[Fusion]):
     return model
 
   def trainable(self) -> nnx.filterlib.Filter:
-    prefixes = tuple(f"{module}." for module in (_EMBEDDINGS, *self.frozen))
-    return lambda path, _: not ".".join(map(str, path)).startswith(prefixes)
+    return lambda path, _: not self._is_frozen(path)
 
   def schedule(self) -> optax.Schedule:
     steps = (round(fraction * self.num_steps) for fraction in self.decay_at)
@@ -120,6 +121,10 @@ class FusionTask(Task[Fusion]):
 
   def forward(self, model: Fusion, batch: Example, rngs: nnx.Rngs) -> Outputs:
     *inputs, target = jax.tree.map(jnp.asarray, batch)
+    # A batch's own statistics would change what frozen weights compute.
+    for path, module in nnx.iter_modules(model):
+      if isinstance(module, nnx.BatchNorm) and self._is_frozen(path):
+        module.use_running_average = True
     logits, embeddings = model(Inputs(*inputs), rngs=rngs)
     entropy = optax.sigmoid_binary_cross_entropy(logits, target)
     losses = {"segmentation": entropy.mean(axis=(1, 2))}
@@ -139,6 +144,10 @@ class FusionTask(Task[Fusion]):
     masks = np.hstack([example.target, prediction]) * np.uint8(255)
     pictures = [clip[1] for clip in clips if clip is not None]
     return np.hstack([*pictures, np.dstack([masks] * 3)])
+
+  def _is_frozen(self, path: Sequence[object]) -> bool:
+    prefixes = tuple(f"{module}." for module in (_EMBEDDINGS, *self.frozen))
+    return ".".join(map(str, path)).startswith(prefixes)
 
   def _examples(
     self, sources: tuple[Source, ...], augmentation: Augmentation
