@@ -34,6 +34,7 @@ class Sighting(struct.PyTreeNode):
 
   logits: Float[ArrayLike, "h w"]
   window: Float[ArrayLike, "4"]
+  is_hasty: Bool[ArrayLike, ""] = False  # it needed more looks than it got
 
 
 class _Look(struct.PyTreeNode):
@@ -125,15 +126,15 @@ def step(
     return read(window, model.image_encoder(image)).replace(image=image)
 
   if settings:
-    look, window = _follow(look_in, state.window, canvas, settings)
+    look, window, is_hasty = _follow(look_in, state.window, canvas, settings)
   else:
-    window = state.window
+    window, is_hasty = state.window, jnp.bool(False)
     look = look_in(window) if features is None else read(window, features)
   memory = model.remember(look.features, look.prediction, prompted=False)
   logits = look.prediction.logits
   if settings and look.image is not None:
     logits = jnp.where(look.is_seen, snap_to_edges(logits, look.image), -1)
-  sighting = Sighting(logits, look.window)
+  sighting = Sighting(logits, look.window, is_hasty)
   return TrackState(state.bank.push(memory), window), sighting
 
 
@@ -170,8 +171,8 @@ def _follow(
   last_window: Float[Array, "4"],
   canvas: Canvas,
   settings: Window,
-) -> tuple[_Look, Float[Array, "4"]]:
-  """Returns the best look at this frame, and the window for the next.
+) -> tuple[_Look, Float[Array, "4"], Bool[Array, ""]]:
+  """Returns the best look, the next frame's window, and if looks ran out.
 
   One look is the rule. An object that the window cuts, or shows too small, is
   reframed. One that is missing is sought in the whole frame, and then, as it
@@ -197,7 +198,7 @@ def _follow(
       look,
       looks=search.looks + 1,
       next_window=jnp.where(look.is_seen, fitted, elsewhere),
-      goes_on=goes_on & (search.looks + 1 < settings.looks),
+      goes_on=goes_on,
     )
     # An object seen where it was expected stands, even if reframing loses it.
     # One glimpsed elsewhere has to be confirmed up close.
@@ -207,10 +208,11 @@ def _follow(
 
   blank = jax.tree.map(jnp.zeros_like, jax.eval_shape(look_in, last_window))
   search = jax.lax.while_loop(
-    lambda search: search.goes_on,
+    lambda search: search.goes_on & (search.looks < settings.looks),
     look_again,
     _Search(blank, jnp.int32(0), last_window, jnp.bool(True)),
   )
   window = windows.shrunk_slowly(search.next_window, last_window)
   # A hidden object most often comes back where it went.
-  return search.look, jnp.where(search.look.is_seen, window, last_window)
+  window = jnp.where(search.look.is_seen, window, last_window)
+  return search.look, window, search.goes_on

@@ -56,6 +56,27 @@ def test_batches_give_the_masks_of_single_tracks(settings):
   np.testing.assert_array_equal(follow(settings, 4)[0], alone)
 
 
+def test_only_the_lanes_that_need_it_look_again():
+  looks = []
+
+  def count(pixel):
+    looks.append(pixel)
+
+  video, truth = scene()
+  model = Frozen.of(ColourTracker.load().replace(on_look=count))
+  first, _, third = (Canvas.of(frame, 256) for frame in video.read([0, 1, 2]))
+
+  def lane(channel):
+    mask = Canvas.of(truth[0, channel] * np.uint8(255), 256)
+    state = start_from_mask(model, first, mask, np.int32(5), settings=WINDOW)
+    return batch.Lane(state, third)
+
+  # The hidden object comes last, so it also pads the batch.
+  batch.step_tracks(model, [lane(0), lane(0), lane(2)], settings=WINDOW)
+  jax.effects_barrier()
+  assert len(looks) == 4 + WINDOW.looks
+
+
 def test_whole_frames_are_encoded_once_a_sweep(monkeypatch):
   calls, encode = [], propagation.encode_whole
   monkeypatch.setattr(
@@ -99,6 +120,6 @@ def test_the_real_network_lowers_in_a_batch_for_accelerators(tiny_sam2):
     model, canvas, mask, np.int32(9), settings=WINDOW
   )
   exported = jax.export.export(batch.step_batch, platforms=["cuda", "tpu"])(
-    model, [batch.Lane(state, canvas)] * 4, settings=WINDOW
+    model, [batch.Lane(state, canvas)] * 4, np.int32(3), settings=WINDOW
   )
   assert "callback" not in exported.mlir_module()
