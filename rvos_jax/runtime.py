@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 import jax
 import jax.numpy as jnp
-import platformdirs
 from flax import nnx, struct
 from jax.experimental.compilation_cache import compilation_cache
 from jaxtyping import Array, PyTreeDef
@@ -66,6 +65,8 @@ def enable_compilation_cache() -> None:
   """Keeps compiled programs on disk, unless JAX was given its own folder."""
   if jax.config.values["jax_compilation_cache_dir"] is not None:
     return
+  import platformdirs  # which a bare accelerator image may lack
+
   folder = platformdirs.user_cache_path("rvos-jax") / "xla"
   try:
     folder.mkdir(parents=True, exist_ok=True)

@@ -23,6 +23,7 @@ _NOT_ON_A_BARE_IMAGE = [
   "grain",
   "lemminflect",
   "ml_collections",
+  "platformdirs",
   "tensorflow_datasets",
 ]
 

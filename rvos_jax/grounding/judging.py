@@ -132,7 +132,7 @@ def _winners(ranking: Ranking) -> list[int]:
   # A stated number vouches for weaker candidates, though not for just any.
   odds = _unplaced_odds(ranking) if count else _odds(ranking)
   least = _LEAST_ODDS if count else _PLURAL_ODDS
-  chosen, apart = [best], []
+  chosen, apart = [best], list[int]()
   for other in others:
     if odds[other] >= least * odds[best]:
       # A track never seen beside a chosen one may be the same object again.
