@@ -2,8 +2,7 @@
 
 No one score tells: the detector gives "a giraffe" more on an elephant than it
 gives many a true sentence. So three opinions are added, as logits. The weights
-are a rounded logistic fit for the default models, and the bias leans towards
-"present", since a missed object costs more than a wrong one.
+are a rounded logistic fit for the default models.
 """
 
 import numpy as np
@@ -14,7 +13,7 @@ from rvos_jax.grounding.candidates import Candidates, CloseUp, persistence
 from rvos_jax.grounding.interfaces import Detector, Outliner
 from rvos_jax.grounding.proposals import wording
 
-_BIAS = 9.5
+_BIAS = 8.8
 _KIND = 1.5  # for the log of the detector's best score
 _DESCRIPTION = 0.75  # for the matcher's logit
 _PERSON = 1.75  # both models score people lower than other things
@@ -36,7 +35,10 @@ def presence(
   """The probability that the thing is there, given its best candidate."""
   thing = candidates.thing
   kind = np.log(persistence(candidates.scores).max() + 1e-9)
-  logit = _BIAS + _KIND * kind + _DESCRIPTION * view.description
+  # The best view alone would flatter any candidate.
+  views = {view, *candidates.close_ups_of(view.candidate)}
+  description = np.mean(sorted(each.description for each in views))
+  logit = _BIAS + _KIND * kind + _DESCRIPTION * description
   logit += _PERSON * thing.is_person
   if abs(logit) < _CLEAR:
     regions = detector.detect(

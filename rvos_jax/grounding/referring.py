@@ -16,6 +16,7 @@ from rvos_jax.masks import Mask
 from rvos_jax.video import Video
 
 _MOST_THINGS = 8  # in one sentence
+_SURE = 0.75  # a second search has had a second chance to be fooled
 
 Surveyed = Mapping[Thing, Candidates]
 
@@ -62,7 +63,9 @@ class Referrer:
     verdicts = self._decide(sentence, self._surveyed)
     if not verdicts[0].is_present:
       pairs = zip(verdicts, self._decide_zoomed(sentence), strict=True)
-      verdicts = [b if b.is_present > a.is_present else a for a, b in pairs]
+      verdicts = [
+        b if not a.is_present and b.presence > _SURE else a for a, b in pairs
+      ]
     choices, explanations = [], []
     for number, verdict in enumerate(verdicts):
       is_wanted = verdict.is_present or (assume_present and number == 0)
