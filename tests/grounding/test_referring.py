@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 from rvos_jax import RvosError
+from rvos_jax.grounding.candidates import Candidates, Ranking
+from rvos_jax.grounding.cues import WeightedCues
 from rvos_jax.grounding.cues.place import count_distribution
 from rvos_jax.grounding.proposals import Proposals, discount_groups
+from rvos_jax.language import Thing
 from tests.grounding.scenes import WIDTH, BoxOutliner, Drawn, answer, film
 
 
@@ -167,6 +170,20 @@ def test_an_object_that_comes_late_can_be_named_by_its_place():
   video = np.concatenate([film(dogs[:1], 45), film(dogs, 15)])
   (referent,) = answer(video, "the dog on the right").referents
   assert referent.mask.box == tuple(dogs[1].box(0))
+
+
+def test_the_rest_of_a_sentence_does_not_outweigh_its_subject():
+  man_and_car = np.array([[[0, 0.2, 0.4, 0.9]], [[0.3, 0.1, 1, 1]]])
+  candidates = Candidates(
+    Thing("man", "man", "man pushing a car"),
+    np.array([0]),
+    man_and_car,
+    scores=np.array([[0.4], [0.035]]),
+    described=np.array([[0.02], [0.3]]),
+    effort=np.zeros((2, 1)),
+    cameras=np.eye(3)[None],
+  )
+  assert Ranking(candidates, WeightedCues()(candidates)).order[0] == 0
 
 
 def test_a_tiny_object_is_found_in_enlarged_parts():
