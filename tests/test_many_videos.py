@@ -172,6 +172,8 @@ def test_ctrl_c_leaves_only_whole_results(segment, tmp_path, monkeypatch):
     assert stopped.wait(30)
     return draw(*args)
 
+  # A background job starts with this signal ignored.
+  signal.signal(signal.SIGINT, signal.default_int_handler)
   threads = set(threading.enumerate())
   monkeypatch.setattr(propagation, "draw_mask", interrupt)
   assert main([*segment, "--batch-size=4"]) == 130

@@ -86,7 +86,7 @@ def test_a_reversed_video_gives_reversed_masks(segmenter):
 
 
 def test_the_end_of_a_long_sentence_counts(segmenter):
-  start = "the long, low, old and very hairy little dog that is wearing "
+  start = "the man in a long green woollen coat and old leather boots wearing "
   objects = segmenter.segment(
     noise(2), [start + "a hat", start + "a scarf"]
   ).objects
@@ -96,7 +96,7 @@ def test_the_end_of_a_long_sentence_counts(segmenter):
 
 def test_a_detector_and_a_ranker_can_be_ones_own(tiny_sam2, tmp_path):
   def lowest(candidates):
-    return {"height": 99 * candidates.mean(candidates.boxes[..., 3])}
+    return {"height": 5 * candidates.mean(candidates.boxes[..., 3])}
 
   segmenter = Segmenter(
     detector=ShapeDetector(),
@@ -106,11 +106,11 @@ def test_a_detector_and_a_ranker_can_be_ones_own(tiny_sam2, tmp_path):
     preset=Preset(window=Window(size=64)),
   )
   dogs = [Drawn("dog", 60, 40), Drawn("dog", 200, 90)]
-  result = segmenter.segment(film(dogs, 2), ["a cat", "the dog", "both dogs"])
-  cat, dog, both = result.objects
-  assert [len(each.tracks) for each in result.objects] == [0, 1, 2]
+  result = segmenter.segment(film(dogs, 2), ["a cat", "the dog"])
+  cat, dog = result.objects
+  assert [len(each.tracks) for each in result.objects] == [0, 1]
   assert dog.explanations[0].alternatives[0].box == tuple(dogs[1].box(0))
-  assert (cat.found, cat.score, both.found) == (False, 0, True)
+  assert (cat.found, cat.score, dog.found) == (False, 0, True)
   assert not result.masks[:, 0].any()
   segmenter.segment(film(dogs, 2), "a cat").save(tmp_path)
   assert not read_labels(tmp_path / "masks/00001.png").any()

@@ -17,6 +17,9 @@ def test_mirroring_swaps_left_and_right(real_segmenter, real_data):
   (frame,) = real_segmenter.stream(picture, sentences)
   for ours, true in zip(frame.object_masks, (left, middle, right), strict=True):
     assert mask_overlap(ours, true).iou > 0.6
+  (everyone,) = real_segmenter.stream(picture, "the runners")
+  assert len(everyone.track_masks[0]) == 3
+  assert overlap(everyone.masks[0], frame.masks.any(axis=0)) > 0.9
   mirrored = real_segmenter.segment(picture[:, ::-1], sentences[::-1]).masks[0]
   assert overlap(mirrored[..., ::-1], frame.masks).min() > 0.6
 
